@@ -1,0 +1,67 @@
+"""The description of a model folder."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from zoo.errors import InputError
+from zoo.files import replacing
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+WEIGHTS = "weights.safetensors"
+NETWORK_GRAPH = "network.onnx"
+STEP_GRAPH = "step.onnx"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str
+    format: Literal["trained", "onnx", "savedmodel"]
+    tasks: list[str]
+    decoder: Literal["argmax", "beam"]
+    margin: int
+    """The no-sequence tokens that the network needs on each side of a protein."""
+    temperature: dict[str, float]
+    """Divides the log-probabilities, for proteins `with_profile` and `without_profile`."""
+    architecture: dict[str, Any]
+    parameters: int
+    training: dict[str, Any]
+    """The recipe, the seed and the validation scores."""
+    scores: dict[str, float] = field(default_factory=dict)
+    checksums: dict[str, str] = field(default_factory=dict)
+    format_version: int = FORMAT_VERSION
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST
+        try:
+            fields = json.loads(path.read_bytes())
+            if fields["format_version"] <= FORMAT_VERSION:
+                return cls(**fields)
+        except FileNotFoundError:
+            raise InputError(f"{folder} is not a model folder: it has no {MANIFEST}") from None
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path} is damaged: {error}") from None
+        raise InputError(f"{path} was written by a newer release of zoo")
+
+    def write(self, folder: Path) -> None:
+        with replacing(folder / MANIFEST) as partial:
+            partial.write_text(json.dumps(asdict(self), indent=2) + "\n")
+
+    def read_file(self, folder: Path, name: str) -> bytes:
+        """The content of one of the model's files, if it is intact."""
+        path = folder / name
+        if not path.is_file() or checksum(content := path.read_bytes()) != self.checksums.get(name):
+            raise InputError(f"{path} is missing or damaged: it does not match {MANIFEST}")
+        return content
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def checksums(folder: Path, *names: str) -> dict[str, str]:
+    return {name: checksum((folder / name).read_bytes()) for name in names}

@@ -1,0 +1,62 @@
+"""A protein to predict."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from zoo.errors import InputError, located
+from zoo.sequence import AMINO_ACIDS, clean, is_nucleotide
+
+ProfileLike = ArrayLike | str | os.PathLike[str]
+
+
+@dataclass(init=False, eq=False)
+class Protein:
+    """A checked sequence, with an optional profile: a path, or (L, 20) log-odds."""
+
+    id: str
+    sequence: str
+    profile: np.ndarray | None = field(repr=False)
+    description: str
+
+    def __init__(
+        self, id: str, sequence: str, profile: ProfileLike | None = None, description: str = ""
+    ) -> None:
+        record = f"record {id!r}"
+        self.id, self.sequence, self.description = (
+            str(id),
+            clean(str(sequence), record),
+            description,
+        )
+        with located(record):
+            if not self.sequence:
+                raise InputError("the sequence is empty")
+            if is_nucleotide(self.sequence):
+                raise InputError("this is a nucleotide sequence; translate it to protein first")
+            if isinstance(profile, str | os.PathLike):
+                from zoo.io.profiles import read_profile
+
+                profile = read_profile(Path(profile), self.sequence)
+            self.profile = None if profile is None else _checked(profile, len(self.sequence))
+
+    def with_profile(self, profile: ProfileLike | None) -> "Protein":
+        return Protein(self.id, self.sequence, profile, self.description)
+
+
+def _checked(profile: ArrayLike, length: int) -> np.ndarray:
+    try:
+        scores = np.array(profile, np.float32)
+    except (TypeError, ValueError):
+        raise InputError("the profile is neither a path nor an array of numbers") from None
+    if scores.shape != (length, len(AMINO_ACIDS)):
+        raise InputError(f"the profile has shape {scores.shape}, not ({length}, 20)")
+    if np.isnan(scores).any():
+        raise InputError("the profile holds NaN")
+    if scores.min() >= 0 and scores.max() > 0:
+        raise InputError(
+            "the profile has no negative score; it must hold log-odds, not frequencies"
+        )
+    return scores
