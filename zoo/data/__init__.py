@@ -1,0 +1,1 @@
+"""Public data sets: downloads, readers and homology splits."""

@@ -1,0 +1,64 @@
+"""Training and validation chains that share no homologue with each other or the test sets."""
+
+from collections.abc import Sequence
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from zoo.data.chain import Chain
+from zoo.data.homology import clusters, has_homologue
+from zoo.data.sets import TEST_SETS, TRAINING_SETS
+from zoo.errors import InputError
+
+VALIDATION_SHARE = 0.05
+
+
+class Split(NamedTuple):
+    training: list[Chain]
+    validation: list[Chain]
+
+
+def _sequences(chains: Sequence[Chain]) -> list[str]:
+    return [chain.protein.sequence for chain in chains]
+
+
+def distinct(chains: Sequence[Chain]) -> list[Chain]:
+    """The first chain of each sequence."""
+    first: dict[str, Chain] = {}
+    for chain in chains:
+        first.setdefault(chain.protein.sequence, chain)
+    return list(first.values())
+
+
+def without_homologues(chains: Sequence[Chain], others: Sequence[Chain]) -> list[Chain]:
+    return list(compress(chains, ~has_homologue(_sequences(chains), _sequences(others))))
+
+
+def split_by_cluster(chains: Sequence[Chain], share: float, seed: int) -> Split:
+    """Hold out whole clusters, drawn at random, up to `share` of the chains."""
+    cluster_of = clusters(_sequences(chains))
+    sizes = np.bincount(cluster_of)
+    wanted = max(1, round(share * len(chains)))
+    # One large family would make the validation score a score of that family.
+    candidates = np.random.default_rng(seed).permutation(np.flatnonzero(sizes <= -(-wanted // 10)))
+    held_out = np.isin(cluster_of, candidates[np.cumsum(sizes[candidates]) <= wanted])
+    if held_out.all() or not held_out.any():
+        raise InputError(f"too few unrelated chains to split: {len(sizes)} clusters")
+    return Split(list(compress(chains, ~held_out)), list(compress(chains, held_out)))
+
+
+def structure_split(seed: int, with_profiles: Sequence[Chain] | None = None) -> Split:
+    """Secondary structure chains. Validation chains all have profiles; some training ones do not.
+
+    `with_profiles` takes the place of the profile training set.
+    """
+    if with_profiles is None:
+        with_profiles = TRAINING_SETS["profiles"]()
+    chains = distinct([*with_profiles, *TRAINING_SETS["qi_dssp"](), *TRAINING_SETS["cullpdb"]()])
+    test_chains = distinct([chain for read in TEST_SETS.values() for chain in read()])
+    chains = without_homologues(chains, test_chains)
+    profiled = [chain for chain in chains if chain.protein.profile is not None]
+    bare = [chain for chain in chains if chain.protein.profile is None]
+    training, validation = split_by_cluster(profiled, VALIDATION_SHARE, seed)
+    return Split(training + without_homologues(bare, validation), validation)
