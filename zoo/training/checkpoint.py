@@ -1,0 +1,58 @@
+"""The whole state of a run in one file, replaced atomically, so that a kill loses little."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import save_file
+
+from zoo.errors import InputError
+from zoo.files import replacing
+from zoo.models.weights import get_weights, set_weights
+
+CHECKPOINT_VERSION = 1
+
+
+@dataclass
+class Run:
+    settings: dict[str, Any]
+    """All that decides the result. A run only resumes under the same settings."""
+    history: list[dict[str, float]] = field(default_factory=list)
+    """One entry a finished epoch."""
+    best: dict[str, np.ndarray] = field(default_factory=dict)
+    """The weights of the epoch with the best validation Q8."""
+
+    @property
+    def best_epoch(self) -> int:
+        return 1 + int(np.argmax([epoch["validation_q8"] for epoch in self.history]))
+
+
+def save_checkpoint(path: Path, run: Run, model: keras.Model) -> None:
+    optimizer = {str(i): np.asarray(v.numpy()) for i, v in enumerate(model.optimizer.variables)}
+    groups = {"model": get_weights(model), "optimizer": optimizer, "best": run.best}
+    tensors = {f"{group}/{k}": v for group, arrays in groups.items() for k, v in arrays.items()}
+    state = {"version": CHECKPOINT_VERSION, "settings": run.settings, "history": run.history}
+    with replacing(path) as partial:
+        save_file(tensors, partial, {"run": json.dumps(state)})
+
+
+def restore_checkpoint(path: Path, settings: dict[str, Any], model: keras.Model) -> Run:
+    groups: dict[str, dict[str, np.ndarray]] = {"model": {}, "optimizer": {}, "best": {}}
+    with safe_open(path, "numpy") as file:
+        state = json.loads(file.metadata()["run"])
+        for key in file.keys():  # noqa: SIM118 (the handle is not iterable)
+            group, name = key.split("/", 1)
+            groups[group][name] = file.get_tensor(key)
+    if state["version"] > CHECKPOINT_VERSION:
+        raise InputError(f"{path}: written by a newer release of zoo")
+    wanted = json.loads(json.dumps(settings))
+    if changed := [key for key in wanted if wanted[key] != state["settings"].get(key)]:
+        raise InputError(f"{path} is a run with another {', '.join(changed)}; use a new folder")
+    set_weights(model, groups["model"])
+    for index, variable in enumerate(model.optimizer.variables):
+        variable.assign(groups["optimizer"][str(index)])
+    return Run(settings, state["history"], groups["best"])
