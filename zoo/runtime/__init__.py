@@ -1,0 +1,1 @@
+"""Inference on ONNX Runtime: sessions, batching and decoders."""

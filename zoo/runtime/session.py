@@ -1,0 +1,70 @@
+"""ONNX Runtime sessions on the CPU or a CUDA GPU."""
+
+import contextlib
+import ctypes
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Literal
+
+import onnxruntime as ort
+
+from zoo.errors import DeviceError
+from zoo.manifest import WEIGHTS, Manifest
+
+Device = Literal["cpu", "cuda"]
+_CUDA = "CUDAExecutionProvider"
+_FATAL, _WARNING = 4, 2
+
+
+def available_cores() -> int:
+    """The cores that this process may use, which can be fewer than the host's."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def open_session(
+    folder: Path, manifest: Manifest, graph: str, device: Device, threads: int
+) -> ort.InferenceSession:
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = _FATAL  # Errors reach the caller as exceptions.
+    # Shapes change on every call, so a memory plan for each shape would only pile up.
+    options.enable_mem_pattern = False
+    # Threads that spin after a run would starve the next member of an ensemble.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    weights = manifest.read_file(folder, WEIGHTS)
+    options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [len(weights)])
+    model = manifest.read_file(folder, graph)
+    if device == "cuda":
+        return _open_on_gpu(model, options)
+    return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def _open_on_gpu(model: bytes, options: ort.SessionOptions) -> ort.InferenceSession:
+    if _CUDA not in ort.get_available_providers():
+        raise DeviceError("this build of ONNX Runtime has no CUDA provider")
+    if not _has_driver():
+        raise DeviceError("no NVIDIA driver was found")
+    # ONNX Runtime reports libraries that it cannot load on standard output and in its log.
+    ort.set_default_logger_severity(_FATAL)
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            ort.preload_dlls()
+            # TF32 keeps 10 bits of each factor, enough to change labels.
+            providers = [(_CUDA, {"use_tf32": "0"}), "CPUExecutionProvider"]
+            session = ort.InferenceSession(model, options, providers, enable_fallback=False)
+    finally:
+        ort.set_default_logger_severity(_WARNING)
+    if _CUDA not in session.get_providers():  # It leaves out a provider that fails to load.
+        raise DeviceError("the CUDA libraries did not load; install the [cuda] extra")
+    return session
+
+
+def _has_driver() -> bool:
+    """Asked first, so that a machine without a GPU never loads the large CUDA libraries."""
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return True
