@@ -1,0 +1,1 @@
+"""Keras models to ONNX and SavedModel folders."""
