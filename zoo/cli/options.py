@@ -1,0 +1,22 @@
+"""Options that several commands share."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from zoo.registry import DEFAULT_MODEL
+
+Models = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--model",
+        "-m",
+        help="A name or an exported folder. Repeat it for an ensemble.",
+        show_default=DEFAULT_MODEL,
+    ),
+]
+Device = Annotated[
+    Literal["auto", "cpu", "cuda"], typer.Option(help="auto: a working GPU, else CPU.")
+]
+Threads = Annotated[int | None, typer.Option(help="CPU threads.", show_default="all allowed cores")]
+Beam = Annotated[int, typer.Option(help="The beam width of a conditioned model.")]

@@ -1,0 +1,93 @@
+"""`zoo predict`."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from zoo.cli.options import Beam, Device, Models, Threads
+from zoo.cli.progress import ResidueProgress
+from zoo.errors import InputError
+from zoo.io import terminal
+from zoo.io.formats import FORMATS, choose_format
+from zoo.io.inputs import Inputs
+from zoo.io.output import Job, write_path, write_stream
+from zoo.model import load
+from zoo.prediction import Prediction
+from zoo.protein import Protein
+from zoo.registry import DEFAULT_MODEL
+from zoo.runtime.beam import DEFAULT_BEAM
+from zoo.runtime.session import available_cores
+
+
+def predict(
+    inputs: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="INPUT...",
+            help="FASTA or profile files, - for standard input, or a sequence in capitals.",
+        ),
+    ] = None,
+    model: Models = None,
+    profile: Annotated[
+        Path | None, typer.Option(help="A PSSM or alignment, or a folder of them named by id.")
+    ] = None,
+    database: Annotated[
+        str | None, typer.Option(help="Make profiles by searching this BLAST database.")
+    ] = None,
+    tasks: Annotated[str, typer.Option(help="Such as ss3,ss8.", show_default="all")] = "",
+    format: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            "-f",
+            help=", ".join(FORMATS) + ".",
+            show_default="by extension; text on a terminal; else tsv",
+        ),
+    ] = None,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", help="A file, or for ss2 and horiz a folder.")
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Continue an interrupted -o run.")
+    ] = False,
+    device: Device = "auto",
+    threads: Threads = None,
+    beam: Beam = DEFAULT_BEAM,
+) -> None:
+    """Label every residue of the input proteins."""
+    output = None if output == "-" else output
+    if resume and output is None:
+        raise InputError("--resume needs the -o of the interrupted run")
+    if not inputs:
+        if profile is not None and not profile.is_dir():
+            inputs, profile = [str(profile.absolute())], None  # A profile holds its sequence.
+        elif sys.stdin.isatty():
+            raise InputError("no input: give a FASTA file, or - for standard input")
+    on_terminal = output is None and sys.stdout.isatty()
+    chosen = choose_format(format, Path(output) if output else None, on_terminal)
+    if chosen.name == "text" and on_terminal and not os.environ.get("NO_COLOR"):
+        chosen = replace(chosen, record=partial(terminal.record, colour=True))
+    source = Inputs(inputs or ["-"], profile, database, threads or available_cores())
+    loaded = load(model or DEFAULT_MODEL, device, threads, beam)
+    chosen_tasks = chosen.choose_tasks(tasks.replace(",", " ").split(), loaded.tasks)
+
+    with ResidueProgress(source.estimate_residues) as bar:
+
+        def run(proteins: Iterable[Protein]) -> Iterator[Prediction]:
+            for prediction in loaded.predict_many(proteins, bar.advance):
+                if on_terminal:
+                    bar.hide()
+                yield prediction
+
+        settings = (beam, [(m.name, m.checksums, m.temperature) for m in loaded.manifests])
+        job = Job(run, chosen, chosen_tasks, settings, source.refuse_as_output, bar.skip)
+        if output is None:
+            write_stream(job, iter(source), sys.stdout.buffer)
+        else:
+            write_path(job, iter(source), output, resume)

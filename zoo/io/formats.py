@@ -1,0 +1,66 @@
+"""The output formats."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from zoo.errors import InputError
+from zoo.io import gff3, html, jalview, jsonl, psipred, summary, terminal, three_line, tsv
+from zoo.prediction import Prediction
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    extensions: tuple[str, ...]
+    record: Callable[[Prediction], str]
+    header: Callable[[Sequence[str]], str] = lambda tasks: ""
+    footer: Callable[[], str] = lambda: ""
+    one_protein: bool = False
+    """Whether a file holds a single protein."""
+    one_task: bool = False
+    only_task: str | None = None
+
+    def choose_tasks(self, wanted: Sequence[str], offered: Sequence[str]) -> list[str]:
+        """The tasks to write, from those asked for (perhaps none) and those of the model."""
+        if self.only_task:
+            if wanted and self.only_task not in wanted:
+                raise InputError(f"the {self.name} format holds only {self.only_task}")
+            wanted = [self.only_task]
+        for task in wanted:
+            if task not in offered:
+                raise InputError(f"the model has no task {task!r}; it has {', '.join(offered)}")
+        if self.one_task and len(set(wanted)) > 1:
+            raise InputError(f"the {self.name} format holds one task; choose it with --tasks")
+        return list(dict.fromkeys(wanted or (offered[:1] if self.one_task else offered)))
+
+
+FORMATS = {
+    format.name: format
+    for format in (
+        Format("text", (".txt",), terminal.record, terminal.header),
+        # Before tsv, whose extension also ends this one's.
+        Format("summary", (".summary", ".summary.tsv"), summary.record, summary.header),
+        Format("tsv", (".tsv",), tsv.record, tsv.header),
+        Format("jsonl", (".jsonl", ".ndjson"), jsonl.record),
+        Format("3line", (".3line",), three_line.record, one_task=True),
+        Format("gff3", (".gff3", ".gff"), gff3.record, gff3.header),
+        Format("jalview", (".jva", ".jalview", ".annotations"), jalview.record, jalview.header),
+        Format("ss2", (".ss2",), psipred.ss2, one_protein=True, only_task="ss3"),
+        Format("horiz", (".horiz",), psipred.horiz, one_protein=True, only_task="ss3"),
+        Format("html", (".html", ".htm"), html.record, html.header, html.footer),
+    )
+}
+
+
+def choose_format(name: str | None, output: Path | None, on_terminal: bool) -> Format:
+    if name is not None:
+        if name not in FORMATS:
+            raise InputError(f"no format is called {name!r}; there are {', '.join(FORMATS)}")
+        return FORMATS[name]
+    if output is None or not output.suffix:
+        return FORMATS["text" if output is None and on_terminal else "tsv"]
+    for format in FORMATS.values():
+        if output.name.lower().endswith(format.extensions):
+            return format
+    raise InputError(f"{output}: no format has this extension; name one with --format")

@@ -1,0 +1,57 @@
+"""What each label is called and how it is drawn, in every output."""
+
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    name: str
+    colour: str
+    term: str | None = None
+    """Its Sequence Ontology feature type. Labels without one are background."""
+
+
+_GREY = "#a9b0b8"
+_SIGNAL = Entry("signal peptide", "#009e73", "signal_peptide")
+_BURIAL = {"B": Entry("buried", "#8c6d31"), "E": Entry("exposed", "#56b4e9")}
+
+LEGEND = {
+    "ss8": {
+        "H": Entry("alpha helix", "#d55e00", "alpha_helix"),
+        "G": Entry("3-10 helix", "#e69f00", "three_ten_helix"),
+        "I": Entry("pi helix", "#8c2d04", "pi_helix"),
+        "E": Entry("strand", "#0072b2", "beta_strand"),
+        "B": Entry("bridge", "#56b4e9", "polypeptide_secondary_structure"),
+        "T": Entry("turn", "#009e73", "polypeptide_turn_motif"),
+        "S": Entry("bend", "#cc79a7", "polypeptide_secondary_structure"),
+        "C": Entry("coil", _GREY),
+    },
+    "ss3": {
+        "H": Entry("helix", "#d55e00", "peptide_helix"),
+        "E": Entry("strand", "#0072b2", "beta_strand"),
+        "C": Entry("coil", _GREY),
+    },
+    "sa_relative": _BURIAL,
+    "sa_absolute": _BURIAL,
+    "topology": {
+        "S": _SIGNAL,
+        "M": Entry("membrane helix", "#d55e00", "transmembrane_helix"),
+        "B": Entry("membrane strand", "#0072b2", "transmembrane_polypeptide_region"),
+        "R": Entry("re-entrant", "#cc79a7", "membrane_peptide_loop"),
+        "I": Entry("inside", "#e69f00", "cytoplasmic_polypeptide_region"),
+        "O": Entry("outside", "#56b4e9", "non_cytoplasmic_polypeptide_region"),
+        ".": Entry("no membrane", _GREY),
+    },
+    "signal_peptide": {"S": _SIGNAL, ".": Entry("mature", _GREY)},
+    "coiled_coil": {
+        **dict.fromkeys("abcdefg", Entry("coiled coil", "#7b3294", "coiled_coil")),
+        ".": Entry("none", _GREY),
+    },
+    "dna_binding": {
+        "B": Entry("binds DNA", "#cc79a7", "polypeptide_DNA_contact"),
+        ".": Entry("none", _GREY),
+    },
+    "protein_binding": {
+        "B": Entry("binds protein", "#e69f00", "protein_protein_contact"),
+        ".": Entry("none", _GREY),
+    },
+}

@@ -1,0 +1,10 @@
+"""Header, sequence and the labels of one task."""
+
+from zoo.io.escape import plain
+from zoo.prediction import Prediction
+
+
+def record(prediction: Prediction) -> str:
+    (labels,) = prediction.labels.values()
+    title = plain(f"{prediction.id} {prediction.description}").rstrip()
+    return f">{title}\n{prediction.sequence}\n{labels}\n"

@@ -1,0 +1,29 @@
+"""A row a residue."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from zoo.io.escape import cell
+from zoo.prediction import Prediction
+
+# Looking a number's text up is several times faster than formatting it.
+_THOUSANDTHS = np.array([f"{n / 1000:.3f}" for n in range(1001)], object)
+
+
+def thousandths(probabilities: np.ndarray) -> np.ndarray:
+    return np.rint(probabilities.astype(np.float64) * 1000).astype(int)
+
+
+def header(tasks: Sequence[str]) -> str:
+    columns = [name for task in tasks for name in (task, f"{task}_confidence")]
+    return "\t".join(["id", "position", "residue", *columns, "profile"]) + "\n"
+
+
+def record(prediction: Prediction) -> str:
+    length = len(prediction.sequence)
+    columns = [[cell(prediction.id)] * length, map(str, range(1, length + 1)), prediction.sequence]
+    for task, labels in prediction.labels.items():
+        columns += [labels, _THOUSANDTHS[thousandths(prediction.confidence[task])].tolist()]
+    columns.append(["yes\n" if prediction.used_profile else "no\n"] * length)
+    return "".join(map("\t".join, zip(*columns, strict=True)))
