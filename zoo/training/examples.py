@@ -89,7 +89,7 @@ def to_rows(
     """Inputs and targets of the packed examples. `contexts` are the labels to condition on."""
     margin = architecture.margin
     # Shifted labels run on into the padding, where the next chain must not see them.
-    gap = 2 * margin if architecture.conditioned else margin
+    gap = 2 * margin + 1 if architecture.conditioned else margin
     packing = Packing([len(example.features.residues) for example in examples], margin, gap)
     rows = -(-(packing.length - 2 * margin) // row_length)
     positions = row_length * np.arange(rows)[:, None] + np.arange(row_length + 2 * margin)

@@ -1,0 +1,1 @@
+"""Accuracy and speed of the shipped models. Results are kept in `results/`."""

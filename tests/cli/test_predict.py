@@ -1,0 +1,132 @@
+import gzip
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+
+import zoo
+from tests.helpers import (
+    EXAMPLES,
+    UBIQUITIN,
+    ZOO,
+    mutated,
+    needs_program,
+    pssm_text,
+    random_profile,
+    random_sequence,
+    run_zoo,
+)
+from zoo.cache import cache_folder
+
+FASTA = zoo.EXAMPLE_FASTA
+
+
+def jsonl(*arguments, **options):
+    run = run_zoo("predict", *arguments, "-m", "cnn", "--format", "jsonl", **options)
+    assert run.returncode == 0, run.stderr
+    return [json.loads(line) for line in run.stdout.splitlines()]
+
+
+def test_the_command_agrees_with_python(conditioned_cnn):
+    run = run_zoo("predict", FASTA, "--format", "jsonl", "--tasks", "ss3")
+    assert run.stderr == ""
+    for line, p in zip(
+        run.stdout.splitlines(), conditioned_cnn.predict_many(EXAMPLES), strict=True
+    ):
+        fields = json.loads(line)
+        assert (fields["id"], fields["model"]) == (p.id, "conditioned_cnn")
+        assert fields["labels"] == {"ss3": p.labels["ss3"]}
+        assert fields["confidence"]["ss3"] == pytest.approx(p.confidence["ss3"], abs=0.00051)
+
+
+def test_inputs_of_every_kind_keep_their_order(tmp_path):
+    (tmp_path / "a.fa.gz").write_bytes(gzip.compress(b">zipped\nMKT\n"))
+    (tmp_path / "matrix.txt").write_text(pssm_text("MKW", random_profile("MKW")))
+    (tmp_path / "family.a3m").write_text(">q\nMKY\n>a\nMRaF\n")
+    arguments = ["a.fa.gz", "-", "matrix.txt", "GATTACA", "family.a3m"]
+    results = jsonl(*arguments, cwd=tmp_path, input=">piped\nMKV")
+    assert [(r["id"], r["sequence"], r["used_profile"]) for r in results] == [
+        ("zipped", "MKT", False),
+        ("piped", "MKV", False),
+        ("matrix", "MKW", True),
+        ("protein_4", "GATTACA", False),
+        ("family", "MKY", True),
+    ]
+    assert jsonl("--profile", tmp_path / "matrix.txt") == [results[2]]
+
+
+def test_profiles_from_a_folder(tmp_path, cnn):
+    for p in EXAMPLES:
+        (tmp_path / f"{p.id}.pssm").write_text(pssm_text(p.sequence, random_profile(p.sequence)))
+    expected = [cnn.predict(p, random_profile(p.sequence)).labels for p in EXAMPLES]
+    assert [result["labels"] for result in jsonl(FASTA, "--profile", tmp_path)] == expected
+
+
+@needs_program("psiblast")
+def test_profiles_from_a_database_are_cached_until_it_changes(tmp_path):
+    def make_database(sequences):
+        text = "".join(f">s{number}\n{sequence}\n" for number, sequence in enumerate(sequences))
+        command = ["makeblastdb", "-dbtype", "prot", "-out", "db", "-title", "db"]
+        environment = os.environ | {"BLAST_USAGE_REPORT": "false"}
+        subprocess.run(command, input=text.encode(), cwd=folder, env=environment, check=True)
+
+    def used():
+        return [result["used_profile"] for result in jsonl(FASTA, "--database", folder / "db")]
+
+    folder = tmp_path / "my databases"
+    folder.mkdir()
+    make_database([mutated(UBIQUITIN, 0.3, seed) for seed in range(5)] + [random_sequence(300)])
+    assert used() == [True, False, False]
+    (pssm,) = (p for p in cache_folder().rglob("*.pssm") if p.stat().st_size)
+    pssm.write_text("")  # Only a run that reads the cache can see this.
+    assert used() == [False, False, False]
+    make_database([mutated(EXAMPLES[2].sequence, 0.3)])
+    assert used() == [False, False, True]
+    assert run_zoo("predict", FASTA, "--database", tmp_path / "none").returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["bad.fa"], "bad.fa: record 'b': '$' at residue 2 is not an amino acid"),
+        ([FASTA, "missing.fa"], "missing.fa: No such file"),
+        (["."], "is a folder"),
+        ([FASTA, "--profile", "."], "record 'ubiquitin': no profile of that name"),
+        ([FASTA, "--tasks", "topology"], "no task 'topology'; it has ss8, ss3"),
+        ([FASTA, "--format", "xml"], "no format is called 'xml'"),
+        ([FASTA, "-o", "out.csv"], "name one with --format"),
+        ([FASTA, "-o", "nowhere/out.tsv"], "no such folder"),
+        ([FASTA, "--format", "ss2"], "give -o a folder"),
+        ([FASTA, "--resume"], "--resume needs"),
+    ],
+)
+def test_bad_input_exits_with_two_and_one_line(tmp_path, arguments, message):
+    (tmp_path / "bad.fa").write_text(">a\nMKT\n>b\nM$T\n")
+    run = run_zoo("predict", *arguments, cwd=tmp_path)
+    assert (run.returncode, run.stdout, run.stderr.count("\n")) == (2, "", 1)
+    assert message in run.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["bad.fa"]
+
+
+def test_a_terminal_gets_colour_and_a_progress_bar():
+    main, terminal = pty.openpty()
+    environment = os.environ | {"TERM": "xterm-256color", "NO_COLOR": ""}
+    with subprocess.Popen(
+        [*ZOO, "predict", FASTA], stdout=terminal, stderr=terminal, env=environment
+    ):
+        os.close(terminal)
+        shown = b""
+        with pytest.raises(OSError):  # How Linux ends a terminal.
+            while data := os.read(main, 4096):
+                shown += data
+    os.close(main)
+    assert b"100%" in shown and b"\x1b[38;5;" in shown
+    assert f"  1 {UBIQUITIN[:60]}".encode() in shown
+
+
+def test_list():
+    rows = [line.split() for line in run_zoo("list").stdout.splitlines()[1:3]]
+    assert [row[:2] for row in rows] == [["cnn", "ss8,ss3"], ["conditioned_cnn", "ss8,ss3"]]
+    assert all(50 < float(row[-1]) < float(row[-2]) < 100 for row in rows)

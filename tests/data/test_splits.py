@@ -1,0 +1,48 @@
+import pytest
+
+import zoo
+from tests.helpers import mutated, needs_program, random_profile, random_sequence
+from zoo.data import homology, splits
+from zoo.data.chain import Chain
+
+
+def family(number, members, profiles=False):
+    """Chains of about 60% identity, named after their family."""
+    ancestor = random_sequence(120, 50 + number)
+    sequences = [mutated(ancestor, 0.22, 100 * number + member) for member in members]
+    return [
+        Chain(
+            zoo.Protein(str(number), s, random_profile(s) if profiles else None), {"ss8": "C" * 120}
+        )
+        for s in sequences
+    ]
+
+
+@needs_program("mmseqs")
+def test_no_family_crosses_training_validation_and_test(monkeypatch):
+    profiled = [chain for number in range(12) for chain in family(number, [1, 2], profiles=True)]
+    bare = [chain for number in range(14) for chain in family(number, [3])]
+    sets = {"profiles": lambda: profiled, "qi_dssp": lambda: bare, "cullpdb": lambda: bare}
+    monkeypatch.setattr(splits, "TRAINING_SETS", sets)
+    monkeypatch.setattr(splits, "TEST_SETS", {"test": lambda: family(0, [4]) + family(13, [4])})
+    monkeypatch.setattr(splits, "VALIDATION_SHARE", 0.55)
+
+    split = splits.structure_split(seed=0)
+    training, validation = ({int(chain.protein.id) for chain in part} for part in split)
+    assert training | validation == set(range(1, 13))
+    assert len(validation) == 6 and not training & validation
+    assert len(split.training) == 5 * 3 + 1
+
+    monkeypatch.setenv("PATH", "")  # From here on, only the cache can answer.
+    assert splits.structure_split(seed=0) == split
+
+
+def test_a_missing_mmseqs_is_named(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(zoo.ZooError, match="MMseqs2"):
+        homology.clusters(["MKT"])
+
+
+def test_labels_must_fit_their_sequence():
+    with pytest.raises(zoo.InputError, match="record 'p': 2 ss8 labels for 3 residues"):
+        Chain(zoo.Protein("p", "MKT"), {"ss8": "HH"})

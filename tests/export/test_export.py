@@ -1,0 +1,105 @@
+from dataclasses import replace
+
+import numpy as np
+import onnx
+import onnxruntime as ort
+import pytest
+import tensorflow as tf
+
+import zoo
+from tests.helpers import EXAMPLES, UBIQUITIN, tiny_architecture, toy_chains
+from zoo.data.splits import Split
+from zoo.features import Packing, encode
+from zoo.registry import PRETRAINED, find
+from zoo.tasks import SS8
+from zoo.training.finish import write_trained
+from zoo.training.recipes import RECIPES
+from zoo.training.trainer import Trainer
+from zoo.weights import decode_weights, load_weights, save_weights
+from zoo_export import export as export_module
+from zoo_export.export import export
+from zoo_export.parity import ParityError
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained")
+    changes = {"epochs": 4, "batch_residues": 100, "learning_rate": 0.01, "dropout": 0.05}
+    recipe = replace(RECIPES["default"]["conditioned_cnn"], **changes)
+    split = Split(toy_chains(100), toy_chains(3, seed=1000))
+    trainer = Trainer(tiny_architecture(conditioned=True), recipe, split, seed=0)
+    write_trained(folder, "toy", trainer, trainer.fit(folder))
+    return folder
+
+
+def test_a_trained_model_predicts_once_exported(trained, tmp_path):
+    with pytest.raises(zoo.InputError, match="zoo-export --format onnx"):
+        zoo.load(trained)
+    export(trained, tmp_path / "onnx", "onnx")
+    chain = toy_chains(1, seed=2000)[0]
+    predicted = zoo.load(tmp_path / "onnx").predict(chain.protein).labels["ss8"]
+    assert np.mean(SS8.encode(predicted) == SS8.encode(chain.labels["ss8"])) > 0.8
+    assert zoo.build(tmp_path / "onnx").count_params() == find(trained)[1].parameters
+
+
+def test_a_saved_model_has_the_network_and_its_step(trained, tmp_path):
+    export(trained, tmp_path / "saved", "savedmodel")
+    signatures = tf.saved_model.load(str(tmp_path / "saved")).signatures
+    assert set(signatures) == {"serving_default", "step"}
+    tokens = tf.zeros((3, 50), tf.int32)
+    outputs = signatures["serving_default"](
+        residues=tokens, profile=tf.zeros((3, 50, 20)), labels=tokens
+    )
+    assert outputs["ss8"].shape == (3, 8, 8)
+
+
+@pytest.mark.parametrize("graph", ["serving_default", "step"])
+def test_an_export_that_differs_fails_and_leaves_nothing(trained, tmp_path, monkeypatch, graph):
+    write = export_module.write_saved_model
+
+    def write_wrongly(models, folder):
+        bias = models[graph].get_layer("ss8_logits").bias
+        right = bias.numpy()
+        bias.assign(right + np.arange(8) / 100)
+        write(models, folder)
+        bias.assign(right)
+
+    monkeypatch.setattr(export_module, "write_saved_model", write_wrongly)
+    with pytest.raises(ParityError, match="step" if graph == "step" else "network"):
+        export(trained, tmp_path / "out", "savedmodel")
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_export_never_replaces_files(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(zoo.InputError, match="not an empty folder"):
+        export("cnn", tmp_path, "onnx")
+
+
+def test_shipped_graphs_are_standard_and_run_without_zoo(cnn):
+    for path in PRETRAINED.glob("*/*.onnx"):
+        graph = onnx.load(path, load_external_data=False).graph
+        assert {node.domain for node in graph.node} == {""}
+    session = ort.InferenceSession(
+        PRETRAINED / "cnn/network.onnx", providers=["CPUExecutionProvider"]
+    )
+    residues, profile = Packing([len(UBIQUITIN)], 21, 0).join_features([encode(EXAMPLES[0])])
+    (outputs,) = session.run(None, {"residues": residues[None], "profile": profile[None]})
+    assert SS8.decode(outputs[0].argmax(axis=1)) == cnn.predict(UBIQUITIN).labels["ss8"]
+
+
+def test_int8_storage_rounds_each_channel_on_its_own_scale(tmp_path):
+    kernel = np.random.default_rng(0).standard_normal((9, 400, 3), np.float32)
+    kernel *= np.array([1, 1e-3, 0], np.float32)
+    save_weights(tmp_path, {"kernel": kernel}, int8=True)
+    content = (tmp_path / "weights.safetensors").read_bytes()
+    error = np.abs(decode_weights(content)["kernel"] - kernel).max(axis=(0, 1))
+    assert len(content) < kernel.nbytes / 3.5
+    assert (error <= np.abs(kernel).max(axis=(0, 1)) / 253).all()
+
+
+def test_the_shipped_graph_is_what_an_export_makes_today(cnn, tmp_path):
+    export("cnn", tmp_path / "again", "onnx", int8=True)
+    again = zoo.load(tmp_path / "again").predict(UBIQUITIN).probabilities["ss8"]
+    np.testing.assert_allclose(again, cnn.predict(UBIQUITIN).probabilities["ss8"], atol=1e-5)
+    assert load_weights(*find(tmp_path / "again")).keys() == load_weights(*find("cnn")).keys()
