@@ -7,14 +7,14 @@ import numpy as np
 from zoo.features import NO_LABEL, Features, Packing, shift_labels
 from zoo.manifest import NETWORK_GRAPH
 from zoo.registry import ModelName, find
-from zoo.runtime.session import available_cores, open_session
+from zoo.runtime.session import Graph, available_cores, open_session
 
 Network = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 """Batches of padded residues, profiles and shifted labels to log-probabilities."""
 
 
 def conditioned_network(model: ModelName) -> Network:
-    session = open_session(*find(model), NETWORK_GRAPH, "cpu", available_cores())
+    session = open_session(Graph.read(*find(model), NETWORK_GRAPH), "cpu", available_cores())
 
     def run(residues: np.ndarray, profile: np.ndarray, labels: np.ndarray) -> np.ndarray:
         return session.run(None, {"residues": residues, "profile": profile, "labels": labels})[0]

@@ -49,6 +49,14 @@ def test_a_protein_gets_the_same_bits_alone_and_in_any_batch(model):
             assert (together.probabilities["ss8"] == alone[index].probabilities["ss8"]).all()
 
 
+def test_lanes_and_threads_do_not_change_a_bit(model):
+    sequences = [random_sequence(30 + number, number) for number in range(45)]
+    one, two = (zoo.load(model.name, "cpu", threads, beam=2) for threads in (1, 2))
+    for a, b in zip(one.predict_many(sequences), two.predict_many(sequences), strict=True):
+        assert (a.probabilities["ss8"] == b.probabilities["ss8"]).all()
+    assert "_lanes" in vars(two._engine)
+
+
 def test_a_long_protein_has_no_seams(cnn):
     sequence = random_sequence(5000)
     whole, part = cnn.predict(sequence), cnn.predict(sequence[2000:2100])

@@ -26,10 +26,10 @@ def test_auto_leaves_a_gpu_that_opens_but_cannot_run(monkeypatch):
         def run(self, *_):
             raise RuntimeError("CUBLAS_STATUS_NOT_INITIALIZED")
 
-    def open_session(folder, manifest, graph, device, threads):
+    def open_session(graph, device, threads):
         if device == "cuda":
             return Broken()
-        return session.open_session(folder, manifest, graph, device, threads)
+        return session.open_session(graph, device, threads)
 
     monkeypatch.setattr(engine, "open_session", open_session)
     assert zoo.load("cnn").device == "cpu"

@@ -17,7 +17,7 @@ _MTX_STATISTICS = 12
 
 
 def is_pssm_start(line: str) -> bool:
-    return line.startswith("Last position-specific") or _columns(line) is not None
+    return line.split(maxsplit=2)[:2] == ["Last", "position-specific"] or _columns(line) is not None
 
 
 def _columns(line: str) -> list[int] | None:

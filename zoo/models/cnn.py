@@ -98,7 +98,8 @@ def _connect(
     for block in range(1, shape.blocks + 1):
         name = f"block{block}"
         x = window(x, max(*shape.multi_widths, shape.block_margin + 1), f"{name}_input")
-        newest = x if x.shape[1] is None else x[:, -max(shape.multi_widths) :]
+        widest = max(shape.multi_widths)
+        newest = x if x.shape[1] in (None, widest) else x[:, -widest:]
         multi = convolve(newest, shape.multi_widths, shape.multi_filters, f"{name}_multi")
         multi = window(multi, shape.single_width, f"{name}_multi")
         parts = [

@@ -6,7 +6,7 @@ import io
 import os
 import sys
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import onnxruntime as ort
 
@@ -23,9 +23,19 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def open_session(
-    folder: Path, manifest: Manifest, graph: str, device: Device, threads: int
-) -> ort.InferenceSession:
+class Graph(NamedTuple):
+    """The checked bytes of an ONNX graph and of the weights file that it refers to."""
+
+    model: bytes
+    weights: bytes
+
+    @classmethod
+    def read(cls, folder: Path, manifest: Manifest, name: str) -> "Graph":
+        return cls(manifest.read_file(folder, name), manifest.read_file(folder, WEIGHTS))
+
+
+def open_session(graph: Graph, device: Device, threads: int) -> ort.InferenceSession:
+    model, weights = graph
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = _FATAL  # Errors reach the caller as exceptions.
@@ -33,9 +43,7 @@ def open_session(
     options.enable_mem_pattern = False
     # Threads that spin after a run would starve the next member of an ensemble.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    weights = manifest.read_file(folder, WEIGHTS)
     options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [len(weights)])
-    model = manifest.read_file(folder, graph)
     if device == "cuda":
         return _open_on_gpu(model, options)
     return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -85,9 +85,9 @@ _CONDITIONED = replace(
     _CNN,
     epochs=10,
     learning_rate=1e-3,
-    sampling_start=0.7,
-    sampling_rise=(0.1, 500),
-    sampling_limit=0.9,
+    sampling_start=0.65,
+    sampling_rise=(0.1, 400),
+    sampling_limit=0.85,
 )
 
 RECIPES = {
