@@ -35,6 +35,7 @@ def test_peptides_and_repeats_are_not_nucleotides(sequence):
     ("sequence", "profile", "message"),
     [
         ("", None, "empty"),
+        (float("nan"), None, "a float, not a string"),
         ("MK$T", None, r"'\$' at residue 3"),
         ("MKß", None, "'ß' at residue 3"),
         ("acgtn" * 8, None, "nucleotide"),

@@ -26,11 +26,9 @@ class Protein:
         self, id: str, sequence: str, profile: ProfileLike | None = None, description: str = ""
     ) -> None:
         record = f"record {id!r}"
-        self.id, self.sequence, self.description = (
-            str(id),
-            clean(str(sequence), record),
-            description,
-        )
+        if not isinstance(sequence, str):  # None and NaN would spell peptides.
+            raise InputError(f"{record}: the sequence is a {type(sequence).__name__}, not a string")
+        self.id, self.sequence, self.description = str(id), clean(sequence, record), description
         with located(record):
             if not self.sequence:
                 raise InputError("the sequence is empty")

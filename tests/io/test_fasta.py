@@ -81,6 +81,7 @@ def test_duplicates_stay_and_empty_records_are_reported(read, caplog):
         ("My proteins\n" + CLEAN, "text before the first header"),
         (">a\nMKT>b\nGW", "record 'a': '>' at residue 4"),
         ("SIINFEKL\nGILGFVFTL\n", "one sequence or several"),
+        ("p1 MKTAYIAKQR\n", "one sequence or several"),
         ("NLVPMVATV\nGILGFVFTL\n", "one sequence or several"),
         (">big\n" + "MKTAYIAKQR\n" * 20_001, "record 'big': longer than the limit"),
         (">big\n" + "M" * 3_000_000, "record 'big': longer than the limit"),

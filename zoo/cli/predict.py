@@ -61,7 +61,8 @@ def predict(
     beam: Beam = DEFAULT_BEAM,
 ) -> None:
     """Label every residue of the input proteins."""
-    output = None if output == "-" else output
+    # Replacing the file behind /dev/stdout would undo a shell's `>>`.
+    output = None if output in ("-", "/dev/stdout") else output
     if resume and output is None:
         raise InputError("--resume needs the -o of the interrupted run")
     if not inputs:

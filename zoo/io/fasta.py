@@ -1,6 +1,7 @@
 """FASTA, and a bare sequence without a header."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from zoo.errors import InputError, located, notices
 from zoo.io.text import MAX_TEXT, STDIN, read_lines, source_name, stem
 from zoo.protein import Protein
 from zoo.sequence import TOO_LONG, clean, without_layout
+
+_NAME_THEN_SEQUENCE = re.compile(r"[A-Za-z]+\d\w*\s+[A-Za-z]|[A-Za-z]\w*\t[A-Za-z]{11}")
 
 
 def read_fasta(path: str | os.PathLike[str]) -> Iterator[Protein]:
@@ -59,12 +62,14 @@ def split_records(lines: Iterable[str]) -> Iterator[tuple[str | None, list[str]]
 
 
 def _check_is_one_sequence(body: list[str]) -> None:
-    """Refuse a list of peptides, one a line, which would silently be joined into one."""
+    """Refuse a list of peptides or a table of names and sequences, which would be joined."""
     widths = [width for line in body if (width := len(without_layout(line).rstrip("*")))]
-    if len(widths) < 2 or any(character.isdigit() for character in body[0]):
-        return
-    wrapped = set(widths[:-1]) == {widths[0]} and widths[-1] <= widths[0]
-    if not wrapped or (widths[-1] == widths[0] and widths[0] < 30):
+    wrapped = len(widths) < 2 or (
+        set(widths[:-1]) == {widths[0]}
+        and (widths[-1] < widths[0] or widths[-1] == widths[0] >= 30)
+    )
+    numbered = any(word.isdigit() for word in body[0].split())
+    if _NAME_THEN_SEQUENCE.match(body[0]) or not (wrapped or numbered):
         raise InputError(
             "without headers these lines could be one sequence or several; "
             "put a >name line before each sequence"

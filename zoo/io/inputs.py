@@ -21,6 +21,8 @@ class Inputs:
     ) -> None:
         self._sources = [a if _is_sequence(a) else Path(a) for a in arguments]
         self._read: set[tuple[int, int]] = set()
+        if [*self._sources, profile].count(STDIN) > 1:
+            raise InputError("standard input can be read only once")
         # Fail now, not after hours of work on the inputs before.
         for path in self._sources:
             if isinstance(path, Path):

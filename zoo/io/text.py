@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import sys
 import zlib
 from collections.abc import Iterator
@@ -22,7 +23,7 @@ def source_name(path: Path) -> str:
 
 
 def stem(path: Path) -> str:
-    return Path(path.name.removesuffix(".gz")).stem
+    return os.fsencode(Path(path.name.removesuffix(".gz")).stem).decode(errors="replace")
 
 
 def suffix(path: Path) -> str:

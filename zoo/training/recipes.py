@@ -83,7 +83,7 @@ _CNN = Recipe(
 )
 _CONDITIONED = replace(
     _CNN,
-    epochs=10,
+    epochs=12,
     learning_rate=1e-3,
     sampling_start=0.65,
     sampling_rise=(0.1, 400),
