@@ -13,6 +13,8 @@ class Task:
     name: str
     letters: str
     """The labels, in the column order of probabilities."""
+    rare: str = ""
+    """The labels that mark a finding, where most residues have none."""
 
     @cached_property
     def _codes(self) -> np.ndarray:
@@ -41,22 +43,23 @@ TASKS = {
         SS3,
         Task("sa_relative", "BE"),
         Task("sa_absolute", "BE"),
-        Task("topology", "SMBRIO."),
-        Task("signal_peptide", "S."),
-        Task("coiled_coil", "abcdefg."),
-        Task("dna_binding", "B."),
-        Task("protein_binding", "B."),
+        Task("topology", "SMBRIO.", rare="SMBR"),
+        Task("signal_peptide", "S.", rare="S"),
+        Task("coiled_coil", "abcdefg.", rare="abcdefg"),
+        Task("dna_binding", "B.", rare="B"),
+        Task("protein_binding", "B.", rare="B"),
     )
 }
 
-_SS3_OF_SS8 = "HHHEECCC"
-_SS3_TABLE = str.maketrans(SS8.letters, _SS3_OF_SS8)
-_SS3_STARTS = [_SS3_OF_SS8.index(letter) for letter in SS3.letters]
+CLEAVAGE = Task("cleavage", "C.", rare="C")
+"""The last residue of a signal peptide: a network's output that only the decoder reads."""
+HEADS = TASKS | {CLEAVAGE.name: CLEAVAGE}
+
+_SS3_LETTERS = "HHHEECCC"
+_SS3_TABLE = str.maketrans(SS8.letters, _SS3_LETTERS)
+SS3_OF_SS8 = SS3.encode(_SS3_LETTERS)
+"""The ss3 column of each ss8 column."""
 
 
 def ss3_labels(ss8: str) -> str:
     return ss8.translate(_SS3_TABLE)
-
-
-def ss3_probabilities(ss8: np.ndarray) -> np.ndarray:
-    return np.minimum(np.add.reduceat(ss8, _SS3_STARTS, axis=1), 1)

@@ -1,9 +1,14 @@
 """A protein with known labels."""
 
+import re
 from dataclasses import dataclass
 
 from zoo.errors import InputError
 from zoo.protein import Protein
+from zoo.tasks import UNLABELLED, ss3_labels
+
+_CLEAVAGE_REACH = 60
+"""No signal peptide is longer, so later residues would teach nothing."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,18 @@ class Chain:
 
     def __len__(self) -> int:
         return len(self.protein.sequence)
+
+    def truth(self, task: str) -> str:
+        """The labels of any head, some of which follow from others."""
+        if task == "ss3":
+            return ss3_labels(self.truth("ss8"))
+        if task == "cleavage":
+            start = self.truth("signal_peptide")[:_CLEAVAGE_REACH]
+            return re.sub("S(?!S)", "C", start).replace("S", ".").ljust(len(self), UNLABELLED)
+        return self.labels.get(task, UNLABELLED * len(self))
+
+    def has(self, task: str) -> bool:
+        return bool(self.truth(task).strip(UNLABELLED))
 
     def without_profile(self) -> "Chain":
         return Chain(self.protein.with_profile(None), self.labels)

@@ -15,19 +15,15 @@ from zoo.io.text import read_lines
 from zoo.protein import Protein
 from zoo.tasks import UNLABELLED
 
-_COIL = str.maketrans("L", "C")
-# The source files write A for buried and B for exposed.
-_BURIAL = str.maketrans("AB", "BE")
+# The source files write L for coil, A for buried and B for exposed.
+_SPELLING = {"ss8": str.maketrans("L", "C")} | dict.fromkeys(
+    ("sa_relative", "sa_absolute"), str.maketrans("AB", "BE")
+)
 
 
 def _chain(name: str, sequence: str, labels: dict[str, str], profile: np.ndarray | None) -> Chain:
-    return Chain(
-        Protein(name, sequence, profile),
-        {
-            task: text.translate(_COIL if task == "ss8" else _BURIAL)
-            for task, text in labels.items()
-        },
-    )
+    respelled = {task: text.translate(_SPELLING.get(task, {})) for task, text in labels.items()}
+    return Chain(Protein(name, sequence, profile), respelled)
 
 
 def read_label_csv(path: Path) -> list[Chain]:
@@ -79,7 +75,8 @@ def read_profile_npz(path: Path) -> list[Chain]:
     with np.load(path) as file:
         arrays = dict(file)
     ends = np.cumsum(arrays["length"])
-    tasks = {"ss8": "dssp", "sa_relative": "sa_relative", "sa_absolute": "sa_absolute"}
+    keys = {"ss8": "dssp", "sa_relative": "sa_relative", "sa_absolute": "sa_absolute"}
+    tasks = {task: key for task, key in keys.items() if key in arrays}
     return [
         _chain(
             str(name),

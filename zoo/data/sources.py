@@ -18,6 +18,10 @@ def data_folder() -> Path:
     return Path(os.environ.get("ZOO_DATA") or cache_folder() / "data")
 
 
+def is_at_hand(name: str) -> bool:
+    return (data_folder() / name).exists()
+
+
 def fetch(name: str) -> Path:
     """The path of a data file that matches its checksum, downloaded if need be."""
     path, url, checksum = data_folder() / name, SOURCES[name]["url"], SOURCES[name]["sha256"]

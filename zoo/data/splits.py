@@ -12,6 +12,7 @@ from zoo.data.sets import TEST_SETS, TRAINING_SETS
 from zoo.errors import InputError
 
 VALIDATION_SHARE = 0.05
+FOLDS = 5
 
 
 class Split(NamedTuple):
@@ -48,8 +49,16 @@ def split_by_cluster(chains: Sequence[Chain], share: float, seed: int) -> Split:
     return Split(list(compress(chains, ~held_out)), list(compress(chains, held_out)))
 
 
-def structure_split(seed: int, with_profiles: Sequence[Chain] | None = None) -> Split:
-    """Secondary structure chains. Validation chains all have profiles; some training ones do not.
+def fifth_of_clusters(chains: Sequence[Chain], fold: int) -> list[Chain]:
+    """One of five disjoint parts. A family with over a tenth of the chains is in none."""
+    cluster_of = clusters(_sequences(chains))
+    sizes = np.bincount(cluster_of)
+    eligible = np.random.default_rng(0).permutation(np.flatnonzero(sizes <= len(chains) / 10))
+    return list(compress(chains, np.isin(cluster_of, eligible[fold::FOLDS])))
+
+
+def structure_chains(with_profiles: Sequence[Chain] | None) -> tuple[list[Chain], list[Chain]]:
+    """The chains with and without profiles that have no homologue in a structure test set.
 
     `with_profiles` takes the place of the profile training set.
     """
@@ -59,6 +68,11 @@ def structure_split(seed: int, with_profiles: Sequence[Chain] | None = None) -> 
     test_chains = distinct([chain for read in TEST_SETS.values() for chain in read()])
     chains = without_homologues(chains, test_chains)
     profiled = [chain for chain in chains if chain.protein.profile is not None]
-    bare = [chain for chain in chains if chain.protein.profile is None]
+    return profiled, [chain for chain in chains if chain.protein.profile is None]
+
+
+def structure_split(seed: int, with_profiles: Sequence[Chain] | None = None) -> Split:
+    """Validation chains all have profiles; some training ones do not."""
+    profiled, bare = structure_chains(with_profiles)
     training, validation = split_by_cluster(profiled, VALIDATION_SHARE, seed)
     return Split(training + without_homologues(bare, validation), validation)
