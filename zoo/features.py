@@ -21,6 +21,11 @@ for _letter, _parent in zip(AMINO_ACIDS + "UO", AMINO_ACIDS + "CK", strict=True)
     _TOKENS[ord(_letter)] = AMINO_ACIDS.index(_parent)
 
 
+ESM_START, ESM_PAD, ESM_END = 0, 1, 2
+_ESM_LETTERS = "^_$?LAGVSERTIDPKQNFYMHWCX"
+_ESM_TOKENS = np.array([_ESM_LETTERS.index(letter) for letter in AMINO_ACIDS + "X"], np.int32)
+
+
 class Features(NamedTuple):
     residues: np.ndarray
     """(L,) int32 tokens."""
@@ -38,6 +43,13 @@ def encode(protein: Protein) -> Features:
     if protein.profile is None:
         return Features(residues, BLOSUM62[residues])
     return Features(residues, protein.profile)
+
+
+def esm_tokens(residues: np.ndarray) -> np.ndarray:
+    """A whole protein in ESM-2's vocabulary, between its start and end marks."""
+    tokens = np.empty(len(residues) + 2, np.int32)
+    tokens[0], tokens[1:-1], tokens[-1] = ESM_START, _ESM_TOKENS[residues], ESM_END
+    return tokens
 
 
 class Packing:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from zoo.architecture import Decoder
 from zoo.errors import InputError
 from zoo.files import replacing
 
@@ -14,6 +15,7 @@ MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 NETWORK_GRAPH = "network.onnx"
 STEP_GRAPH = "step.onnx"
+CPU_GRAPH = "network.cpu.onnx"
 
 
 @dataclass(frozen=True)
@@ -21,15 +23,19 @@ class Manifest:
     name: str
     format: Literal["trained", "onnx", "savedmodel"]
     tasks: list[str]
-    decoder: Literal["argmax", "beam"]
+    heads: list[str]
+    """The network's outputs. The other tasks follow from these."""
+    decoder: Decoder
     margin: int
     """The no-sequence tokens that the network needs on each side of a protein."""
-    temperature: dict[str, float]
-    """Divides the log-probabilities, for proteins `with_profile` and `without_profile`."""
     architecture: dict[str, Any]
     parameters: int
     training: dict[str, Any]
     """The recipe, the seed and the validation scores."""
+    rules: dict[str, dict[str, Any]]
+    """The fields of each head's `Rule`, for proteins without a profile."""
+    profile_rules: dict[str, dict[str, Any]]
+    """The same with a profile. A head that is not here never sees one."""
     scores: dict[str, float] = field(default_factory=dict)
     checksums: dict[str, str] = field(default_factory=dict)
     format_version: int = FORMAT_VERSION

@@ -1,22 +1,24 @@
 """A loaded model."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-
-import numpy as np
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
 
 from zoo.errors import InputError, notices
 from zoo.features import Features, encode
 from zoo.prediction import Prediction
 from zoo.protein import ProfileLike, Protein
-from zoo.registry import DEFAULT_MODEL, ModelName, find
+from zoo.registry import DEFAULT_MODEL, ModelName, find, require_profile_model
 from zoo.runtime.batching import chunks, decode_by_length
-from zoo.runtime.beam import DEFAULT_BEAM, Decoded
+from zoo.runtime.beam import DEFAULT_BEAM
 from zoo.runtime.engine import Engine, Members, start_engine
-from zoo.runtime.ensemble import to_probabilities
+from zoo.runtime.labelling import Batch, Rule, Scored
 from zoo.runtime.session import available_cores
-from zoo.tasks import SS8, ss3_labels, ss3_probabilities
+from zoo.tasks import TASKS
 
 MAX_BEAM = 256
+Progress = Callable[[int], object] | None
 
 
 class Model:
@@ -28,10 +30,8 @@ class Model:
         self.tasks = self.manifests[0].tasks
         self.device = engine.device
         self._engine = engine
-        self._temperature = {
-            used: float(np.mean([manifest.temperature[key] for manifest in self.manifests]))
-            for used, key in ((True, "with_profile"), (False, "without_profile"))
-        }
+        self._bare_rules = _shared_rules([manifest.rules for manifest in self.manifests])
+        self._profile_rules = _shared_rules([manifest.profile_rules for manifest in self.manifests])
 
     def __repr__(self) -> str:
         return f"Model({self.name!r}, device={self.device!r})"
@@ -46,43 +46,74 @@ class Model:
     def predict_many(
         self,
         proteins: Iterable[str | Protein],
-        progress: Callable[[int], object] | None = None,
+        progress: Progress = None,
     ) -> Iterator[Prediction]:
         """Lazy, batched and in input order. `progress` gets the residues of each finished batch."""
 
-        def decode(batch: list[Features]) -> list[Decoded]:
-            decoded = self._engine.decode(batch)
-            if progress:
-                progress(sum(len(features.residues) for features in batch))
-            return decoded
-
         if isinstance(proteins, str | Protein):  # Not a protein for each letter.
             proteins = [proteins]
-        for chunk in chunks(_as_protein(p, number) for number, p in enumerate(proteins, 1)):
-            features = [encode(protein) for protein in chunk]
-            decoded = decode_by_length(decode, features, self._engine.batch_size)
-            yield from map(self._to_prediction, chunk, decoded)
+        for chunk in chunks(self._accept(p, number) for number, p in enumerate(proteins, 1)):
+            bare = [protein for protein in chunk if protein.profile is None]
+            profiled = [protein for protein in chunk if protein.profile is not None]
+            results = [self._predict_alike(group, progress) for group in (bare, profiled)]
+            yield from (next(results[protein.profile is not None]) for protein in chunk)
 
-    def _to_prediction(self, protein: Protein, decoded: Decoded) -> Prediction:
-        used_profile = protein.profile is not None
-        labels = SS8.decode(decoded.labels)
-        probabilities = to_probabilities(decoded.log_probabilities, self._temperature[used_profile])
-        prediction = Prediction(
-            protein.id,
-            protein.sequence,
-            self.name,
-            labels={"ss8": labels, "ss3": ss3_labels(labels)},
-            probabilities={"ss8": probabilities, "ss3": ss3_probabilities(probabilities)},
-            used_profile=used_profile,
-            description=protein.description,
-        )
-        if prediction.unknown_runs:
-            count = sum(end - start + 1 for start, end in prediction.unknown_runs)
-            message = (
-                "record %r: %d residues in long runs of X are left out of segments and summaries"
+    def _accept(self, protein: str | Protein, number: int) -> Protein:
+        protein = _as_protein(protein, number)
+        if protein.profile is not None:
+            require_profile_model(self.manifests[0])
+        return protein
+
+    def _predict_alike(self, proteins: list[Protein], progress: Progress) -> Iterator[Prediction]:
+        """Either all of `proteins` have a profile, or none has."""
+        used_profile, rules = proteins[0].profile is not None, self._bare_rules
+        scored = self._score([encode(protein) for protein in proteins], progress)
+        if used_profile:
+            rules = rules | self._profile_rules
+            if blind := [head for head in scored[0].heads if head not in self._profile_rules]:
+                again = self._score([encode(p.with_profile(None)) for p in proteins], None)
+                for own, bare in zip(scored, again, strict=True):
+                    own.heads.update({head: bare.heads[head] for head in blind})
+        labels, probabilities = Batch(scored).label(rules)
+        texts = {task: TASKS[task].decode(labels[task]) for task in self.tasks}
+        end = 0
+        for protein in proteins:
+            own_part = slice(end, end := end + len(protein.sequence))
+            prediction = Prediction(
+                protein.id,
+                protein.sequence,
+                self.name,
+                {task: text[own_part] for task, text in texts.items()},
+                {task: probabilities[task][:, own_part].T.copy() for task in self.tasks},
+                used_profile,
+                protein.description,
             )
-            notices.warning(message, protein.id, count)
-        return prediction
+            _notify_of_unknown_runs(prediction)
+            yield prediction
+
+    def _score(self, proteins: list[Features], progress: Progress) -> list[Scored]:
+        def decode(batch: list[Features]) -> list[Scored]:
+            scored = self._engine.decode(batch)
+            if progress:
+                progress(sum(len(features.residues) for features in batch))
+            return scored
+
+        return decode_by_length(decode, proteins, self._engine.batch_size)
+
+
+def _shared_rules(members: Sequence[dict[str, dict[str, Any]]]) -> dict[str, Rule]:
+    """An ensemble has its first member's rules, at the members' mean temperature."""
+    return {
+        task: replace(Rule(**fields), temperature=fmean(m[task]["temperature"] for m in members))
+        for task, fields in members[0].items()
+    }
+
+
+def _notify_of_unknown_runs(prediction: Prediction) -> None:
+    if prediction.unknown_runs:
+        count = sum(end - start + 1 for start, end in prediction.unknown_runs)
+        message = "record %r: %d residues in long runs of X are left out of segments and summaries"
+        notices.warning(message, prediction.id, count)
 
 
 def _as_protein(protein: str | Protein, number: int) -> Protein:
@@ -114,6 +145,6 @@ def load(
             raise InputError(
                 f"{folder} has no ONNX graphs; make them with zoo-export --format onnx"
             )
-    if len({(m.decoder, m.margin, *m.tasks) for _, m in members}) != 1:
+    if len({(m.decoder, m.margin, *m.heads, *m.profile_rules) for _, m in members}) != 1:
         raise InputError("an ensemble needs models with the same tasks, decoder and window")
     return Model(members, start_engine(members, device, threads or available_cores(), beam))

@@ -31,6 +31,10 @@ def runs(labels: str) -> list[Segment]:
     return [Segment(run[1], run.start() + 1, run.end()) for run in found if run[1] != UNLABELLED]
 
 
+def signal_length(labels: str) -> int:
+    return len(labels) - len(labels.lstrip("S"))
+
+
 @dataclass(frozen=True, eq=False)
 class Prediction:
     id: str

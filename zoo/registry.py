@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 PRETRAINED = Path(__file__).with_name("pretrained")
 EXAMPLE_FASTA = Path(__file__).with_name("example.fasta")
-DEFAULT_MODEL = "conditioned_cnn"
+DEFAULT_MODEL = "esm2_8m"
+DEFAULT_PROFILE_MODEL = "conditioned_cnn"
 ModelName = str | os.PathLike[str]
 
 
@@ -29,14 +30,20 @@ def find(model: ModelName) -> tuple[Path, Manifest]:
     return folder, Manifest.read(folder)
 
 
+def require_profile_model(manifest: Manifest) -> None:
+    if not manifest.profile_rules:
+        names = ", ".join(name for name in list_models() if find(name)[1].profile_rules)
+        raise InputError(f"{manifest.name} takes no profile; the models that do are {names}")
+
+
 def build(model: ModelName) -> "keras.Model":
     """The Keras functional model, with its trained weights."""
     folder, manifest = find(model)
     with needs_extra("train"):
-        from zoo.architecture import Architecture
-        from zoo.models.cnn import build_network
+        from zoo.architecture import read_architecture
+        from zoo.models.networks import build_network
         from zoo.models.weights import set_weights
         from zoo.weights import load_weights
 
-    network = build_network(Architecture(**manifest.architecture))
+    network = build_network(read_architecture(manifest.architecture))
     return set_weights(network, load_weights(folder, manifest))

@@ -98,6 +98,6 @@ def test_probabilities_are_those_along_the_reported_path(conditioned_cnn, networ
     prediction = conditioned_cnn.predict(UBIQUITIN)
     path = SS8.encode(prediction.labels["ss8"])[None]
     outputs = given_labels(network, encode(EXAMPLES[0]), path, MARGIN)[0]
-    temperature = conditioned_cnn.manifests[0].temperature["without_profile"]
+    temperature = conditioned_cnn.manifests[0].rules["ss8"]["temperature"]
     expected = np.exp(log_softmax(outputs / temperature, axis=1))
     np.testing.assert_allclose(prediction.probabilities["ss8"], expected, atol=1e-5)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from zoo.io.escape import cell
-from zoo.prediction import Prediction
+from zoo.prediction import Prediction, signal_length
 from zoo.tasks import SS8, UNLABELLED
 
 Value = str | int | float | None
@@ -25,7 +25,7 @@ def _count(pattern: str) -> Column:
 
 def _cleavage_site(labels: str) -> int | None:
     """The last residue of the signal peptide."""
-    return len(labels) - len(labels.lstrip("S")) or None
+    return signal_length(labels) or None
 
 
 _COLUMNS: dict[str, dict[str, Column]] = {

@@ -1,12 +1,14 @@
 """Grouping a stream of proteins for speed, while keeping their order and bounded memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 
 from zoo.features import Features
 from zoo.protein import Protein
-from zoo.runtime.beam import Decoded
+
+Result = TypeVar("Result")
 
 _CHUNK_RESIDUES = 150_000
 _PROTEIN_OVERHEAD = 40
@@ -27,8 +29,8 @@ def chunks(proteins: Iterable[Protein]) -> Iterator[list[Protein]]:
 
 
 def decode_by_length(
-    decode: Callable[[list[Features]], list[Decoded]], proteins: Sequence[Features], size: int
-) -> list[Decoded]:
+    decode: Callable[[list[Features]], list[Result]], proteins: Sequence[Features], size: int
+) -> list[Result]:
     """Decode batches of at most `size` proteins of similar length; results are in input order."""
     order = np.argsort([-len(protein.residues) for protein in proteins], kind="stable")
     batches = np.array_split(order, -(-len(order) // size))

@@ -1,4 +1,4 @@
-"""From features to decoded labels, for one exported model or an ensemble of them."""
+"""From features to the networks' scores, for one exported model or an ensemble of them."""
 
 from collections.abc import Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -11,13 +11,15 @@ import onnxruntime as ort
 
 from zoo.errors import DeviceError, InputError
 from zoo.features import Features, encode
-from zoo.manifest import NETWORK_GRAPH, STEP_GRAPH, Manifest
+from zoo.manifest import CPU_GRAPH, NETWORK_GRAPH, STEP_GRAPH, Manifest
 from zoo.protein import Protein
-from zoo.runtime.argmax import argmax_decode
-from zoo.runtime.beam import Decoded, beam_search
+from zoo.runtime.beam import beam_search
 from zoo.runtime.ensemble import mean_of
+from zoo.runtime.labelling import Scored, split_heads
+from zoo.runtime.one_pass import one_pass
 from zoo.runtime.session import Device, Graph, open_session
 from zoo.runtime.step import OnnxStep
+from zoo.runtime.windows import windowed
 
 Members = Sequence[tuple[Path, Manifest]]
 Sessions = list[ort.InferenceSession]
@@ -37,18 +39,17 @@ class Engine:
     """
 
     def __init__(self, members: Members, device: Device, threads: int, beam: int) -> None:
-        manifest = members[0][1]
+        manifest = self._manifest = members[0][1]
         self.device, self._threads = device, threads
-        self._margin, self._beam = manifest.margin, beam if manifest.decoder == "beam" else None
+        self._beam = beam if manifest.decoder == "beam" else None
         self._lane_count = (
             1 if device == "cuda" else next(n for n in (4, 3, 2, 1) if threads % n == 0)
         )
         self.batch_size = self._lane_count * max(1, _HYPOTHESES[device] // (self._beam or 1))
-        name = STEP_GRAPH if self._beam else NETWORK_GRAPH
-        self._graphs = [Graph.read(*member, name) for member in members]
+        self._graphs = [Graph.read(f, m, _graph_name(m, device)) for f, m in members]
         self._sessions = self._open(threads)
 
-    def decode(self, proteins: Sequence[Features]) -> list[Decoded]:
+    def decode(self, proteins: Sequence[Features]) -> list[Scored]:
         """`proteins` should be sorted by length, so that the lanes get equal work."""
         count, lengths = self._lane_count, [len(protein.residues) for protein in proteins]
         abandoned = Event()
@@ -71,25 +72,37 @@ class Engine:
 
     def _decode(
         self, sessions: Sessions, proteins: Sequence[Features], abandoned: Event
-    ) -> list[Decoded]:
+    ) -> list[Scored]:
+        manifest = self._manifest
+        run = partial(_run_network, manifest.heads)
         ensemble = mean_of(
-            [OnnxStep(s, self.device) if self._beam else partial(_run_network, s) for s in sessions]
+            [OnnxStep(s, self.device) if self._beam else partial(run, s) for s in sessions]
         )
 
-        def score(*inputs: np.ndarray) -> np.ndarray:
+        def score(*inputs: np.ndarray, **named: np.ndarray) -> np.ndarray:
             if abandoned.is_set():
                 raise CancelledError
-            return ensemble(*inputs)
+            return ensemble(*inputs, **named)
 
         if self._beam:
-            return beam_search(score, proteins, self._margin, self._beam)
-        return argmax_decode(score, proteins, self._margin)
+            paths = beam_search(score, proteins, manifest.margin, self._beam)
+            return [Scored({"ss8": outputs}, labels) for labels, outputs in paths]
+        if manifest.decoder == "windows":  # One protein a call, so int8 scales are its own.
+            outputs = [windowed(score, protein.residues) for protein in proteins]
+        else:
+            outputs = one_pass(score, proteins, manifest.margin)
+        return split_heads(outputs, manifest.heads)
 
 
-def _run_network(
-    session: ort.InferenceSession, residues: np.ndarray, profile: np.ndarray
-) -> np.ndarray:
-    return session.run(["ss8"], {"residues": residues[None], "profile": profile[None]})[0][0]
+def _graph_name(manifest: Manifest, device: Device) -> str:
+    if manifest.decoder == "beam":
+        return STEP_GRAPH
+    return CPU_GRAPH if device == "cpu" and CPU_GRAPH in manifest.checksums else NETWORK_GRAPH
+
+
+def _run_network(heads: list[str], session: ort.InferenceSession, **row: np.ndarray) -> np.ndarray:
+    outputs = session.run(heads, {name: values[None] for name, values in row.items()})
+    return np.concatenate(outputs, axis=2)[0]
 
 
 def start_engine(members: Members, device: str, threads: int, beam: int) -> Engine:
