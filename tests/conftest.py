@@ -32,6 +32,21 @@ def conditioned_cnn():
     return zoo.load("conditioned_cnn", device="cpu")
 
 
-@pytest.fixture(params=["cnn", "conditioned_cnn"])
+@pytest.fixture(scope="session")
+def multitask():
+    return zoo.load("multitask", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def esm2_8m():
+    return zoo.load("esm2_8m", device="cpu")
+
+
+@pytest.fixture(params=["multitask", "esm2_8m"])
+def nine_task_model(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=zoo.list_models())
 def model(request):
     return request.getfixturevalue(request.param)

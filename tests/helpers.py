@@ -10,13 +10,23 @@ import numpy as np
 import pytest
 
 import zoo
-from zoo.architecture import Architecture
+from zoo.architecture import ConvArchitecture
 from zoo.data.chain import Chain
 from zoo.features import encode
 from zoo.sequence import AMINO_ACIDS
 
 EXAMPLES = list(zoo.read_fasta(zoo.EXAMPLE_FASTA))
 UBIQUITIN = EXAMPLES[0].sequence
+# UniProt P02724 and P01308, and the leucine zipper of P03069.
+GLYCOPHORIN = (
+    "MYGKIIFVLLLSEIVSISASSTTGVAMHTSTSSSVTKSYISSQTNDTHKRDTYAATPRAHEVSEISVRTVYPPEEETGERVQLAHHFSEP"
+    "EITLIIFGVMAGVIGTILLISYGIRRLIKKSPSDVKPLPSPDTDVPLSSVEIENPETSDQ"
+)
+INSULIN = (
+    "MALWMRLLPLLALLALWGPDPAAAFVNQHLCGSHLVEALYLVCGERGFFYTPKTRREAEDLQVGQVELGGGPGAGSLQPLALEGSLQKRG"
+    "IVEQCCTSICSLYQLENYCN"
+)
+ZIPPER = "RMKQLEDKVEELLSKNYHLENEVARLKKLVGER"
 ZOO = [sys.executable, "-m", "zoo"]
 DATA = Path(os.environ.get("ZOO_DATA", ""))
 FORMATS = DATA.parent / "formats"
@@ -44,7 +54,7 @@ def run_zoo(*arguments, **options):
 
 
 def tiny_architecture(conditioned):
-    return Architecture(conditioned=conditioned, **TINY)
+    return ConvArchitecture(conditioned=conditioned, **TINY)
 
 
 def random_sequence(length, seed=0):

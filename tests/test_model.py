@@ -15,7 +15,7 @@ from zoo.tasks import ss3_labels
 
 
 def test_the_shipped_models_are_listed():
-    assert zoo.list_models() == ["cnn", "conditioned_cnn"]
+    assert zoo.list_models() == ["cnn", "conditioned_cnn", "esm2_8m", "multitask"]
 
 
 def test_ubiquitin_has_its_helix_and_strands(model):
@@ -38,7 +38,7 @@ def test_a_prediction_is_consistent(model):
 def test_a_protein_gets_the_same_bits_alone_and_in_any_batch(model):
     sequences = [random_sequence(length, length) for length in (1, 2, 3, 21, 22, 43, 44, 90, 7)]
     proteins = [
-        zoo.Protein(str(n), s, random_profile(s) if n % 2 else None)
+        zoo.Protein(str(n), s, random_profile(s) if n % 2 and model.name != "esm2_8m" else None)
         for n, s in enumerate(sequences)
     ]
     alone = [model.predict(protein) for protein in proteins]
@@ -46,7 +46,8 @@ def test_a_protein_gets_the_same_bits_alone_and_in_any_batch(model):
         batch = model.predict_many([proteins[index] for index in order])
         for index, together in zip(order, batch, strict=True):
             assert (together.id, together.labels) == (alone[index].id, alone[index].labels)
-            assert (together.probabilities["ss8"] == alone[index].probabilities["ss8"]).all()
+            for task, probabilities in together.probabilities.items():
+                assert (probabilities == alone[index].probabilities[task]).all()
 
 
 def test_lanes_and_threads_do_not_change_a_bit(model):
@@ -111,7 +112,7 @@ def test_an_ensemble_of_twins_equals_one(model):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"model": "nope"}, "neither a folder nor a model .cnn, conditioned_cnn"),
+        ({"model": "nope"}, "neither a folder nor a model .cnn, conditioned_cnn, "),
         ({"model": ["cnn", "conditioned_cnn"]}, "same tasks, decoder and window"),
         ({"device": "tpu"}, "auto, cpu or cuda"),
         ({"threads": 0}, "at least 1"),

@@ -14,12 +14,14 @@ SCALE = ".scale"
 _LARGE = 10_000
 
 
-def save_weights(folder: Path, weights: Mapping[str, np.ndarray], int8: bool = False) -> None:
+def save_weights(folder: Path, weights: Mapping[str, np.ndarray], bits: int | None = None) -> None:
+    """With `bits`, the large kernels are rounded to that many and stored as int8."""
     tensors = dict(weights)
     for name, kernel in weights.items():
-        if int8 and kernel.size >= _LARGE:
+        if bits and "kernel" in name and kernel.size >= _LARGE:
             largest = np.abs(kernel).reshape(-1, kernel.shape[-1]).max(axis=0)
-            scale = tensors[name + SCALE] = np.maximum(largest, np.float32(1e-12)) / 127
+            scale = np.maximum(largest, np.float32(1e-12)) / (2 ** (bits - 1) - 1)
+            tensors[name + SCALE] = scale
             tensors[name] = np.rint(kernel / scale).astype(np.int8)
     with replacing(folder / WEIGHTS) as partial:
         partial.write_bytes(save(tensors))

@@ -12,6 +12,7 @@ from tests.helpers import (
     UBIQUITIN,
     ZOO,
     mutated,
+    needs_data,
     needs_program,
     pssm_text,
     random_profile,
@@ -29,14 +30,12 @@ def jsonl(*arguments, **options):
     return [json.loads(line) for line in run.stdout.splitlines()]
 
 
-def test_the_command_agrees_with_python(conditioned_cnn):
+def test_the_command_agrees_with_python(esm2_8m):
     run = run_zoo("predict", FASTA, "--format", "jsonl", "--tasks", "ss3")
     assert run.stderr == ""
-    for line, p in zip(
-        run.stdout.splitlines(), conditioned_cnn.predict_many(EXAMPLES), strict=True
-    ):
+    for line, p in zip(run.stdout.splitlines(), esm2_8m.predict_many(EXAMPLES), strict=True):
         fields = json.loads(line)
-        assert (fields["id"], fields["model"]) == (p.id, "conditioned_cnn")
+        assert (fields["id"], fields["model"]) == (p.id, "esm2_8m")
         assert fields["labels"] == {"ss3": p.labels["ss3"]}
         assert fields["confidence"]["ss3"] == pytest.approx(p.confidence["ss3"], abs=0.00051)
 
@@ -55,6 +54,13 @@ def test_inputs_of_every_kind_keep_their_order(tmp_path):
         ("family", "MKY", True),
     ]
     assert jsonl("--profile", tmp_path / "matrix.txt") == [results[2]]
+
+
+def test_a_profile_changes_the_default_model(tmp_path):
+    (tmp_path / "a.pssm").write_text(pssm_text("MKW", random_profile("MKW")))
+    for arguments in (["MKW", "--profile", "a.pssm"], ["a.pssm"], ["--profile", "a.pssm"]):
+        fields = json.loads(run_zoo("predict", *arguments, "-f", "jsonl", cwd=tmp_path).stdout)
+        assert (fields["model"], fields["used_profile"]) == ("conditioned_cnn", True)
 
 
 def test_profiles_from_a_folder(tmp_path, cnn):
@@ -94,7 +100,11 @@ def test_profiles_from_a_database_are_cached_until_it_changes(tmp_path):
         ([FASTA, "missing.fa"], "missing.fa: No such file"),
         (["."], "is a folder"),
         ([FASTA, "--profile", "."], "record 'ubiquitin': no profile of that name"),
-        ([FASTA, "--tasks", "topology"], "no task 'topology'; it has ss8, ss3"),
+        ([FASTA, "-m", "cnn", "--tasks", "topology"], "no task 'topology'; it has ss8, ss3"),
+        (
+            [FASTA, "-m", "esm2_8m", "--profile", "."],
+            "models that do are cnn, conditioned_cnn, mul",
+        ),
         ([FASTA, "--format", "xml"], "no format is called 'xml'"),
         ([FASTA, "-o", "out.csv"], "name one with --format"),
         ([FASTA, "-o", "nowhere/out.tsv"], "no such folder"),
@@ -127,6 +137,15 @@ def test_a_terminal_gets_colour_and_a_progress_bar():
 
 
 def test_list():
-    rows = [line.split() for line in run_zoo("list").stdout.splitlines()[1:3]]
-    assert [row[:2] for row in rows] == [["cnn", "ss8,ss3"], ["conditioned_cnn", "ss8,ss3"]]
-    assert all(50 < float(row[-1]) < float(row[-2]) < 100 for row in rows)
+    rows = [line.split() for line in run_zoo("list").stdout.splitlines()[1:5]]
+    assert [row[0] for row in rows] == zoo.list_models()
+    assert rows[0][1] == "ss8,ss3" and rows[2][-2] == "-"
+    assert 50 < float(rows[0][-1]) < float(rows[0][-2]) < 100
+
+
+@needs_data
+def test_evaluate_scores_only_sets_that_a_model_was_kept_from():
+    run = run_zoo("evaluate", "dna_129", "-m", "multitask")
+    assert "dna_binding\tresidues\t37515\n" in run.stdout and "dna_binding\tmcc\t0." in run.stdout
+    run = run_zoo("evaluate", "structure_fifth", "-m", "cnn")
+    assert run.returncode == 2 and "no test set of cnn" in run.stderr

@@ -12,9 +12,9 @@ from zoo.data.splits import Split
 from zoo.features import Packing, encode
 from zoo.registry import PRETRAINED, find
 from zoo.tasks import SS8
+from zoo.training.cnn_trainer import CnnTrainer
 from zoo.training.finish import write_trained
 from zoo.training.recipes import RECIPES
-from zoo.training.trainer import Trainer
 from zoo.weights import decode_weights, load_weights, save_weights
 from zoo_export import export as export_module
 from zoo_export.export import export
@@ -27,7 +27,7 @@ def trained(tmp_path_factory):
     changes = {"epochs": 4, "batch_residues": 100, "learning_rate": 0.01, "dropout": 0.05}
     recipe = replace(RECIPES["default"]["conditioned_cnn"], **changes)
     split = Split(toy_chains(100), toy_chains(3, seed=1000))
-    trainer = Trainer(tiny_architecture(conditioned=True), recipe, split, seed=0)
+    trainer = CnnTrainer(tiny_architecture(conditioned=True), recipe, split, seed=0)
     write_trained(folder, "toy", trainer, trainer.fit(folder))
     return folder
 
@@ -77,7 +77,7 @@ def test_an_export_never_replaces_files(tmp_path):
 
 
 def test_shipped_graphs_are_standard_and_run_without_zoo(cnn):
-    for path in PRETRAINED.glob("*/*.onnx"):
+    for path in [*PRETRAINED.glob("*/network.onnx"), *PRETRAINED.glob("*/step.onnx")]:
         graph = onnx.load(path, load_external_data=False).graph
         assert {node.domain for node in graph.node} == {""}
     session = ort.InferenceSession(
@@ -91,15 +91,28 @@ def test_shipped_graphs_are_standard_and_run_without_zoo(cnn):
 def test_int8_storage_rounds_each_channel_on_its_own_scale(tmp_path):
     kernel = np.random.default_rng(0).standard_normal((9, 400, 3), np.float32)
     kernel *= np.array([1, 1e-3, 0], np.float32)
-    save_weights(tmp_path, {"kernel": kernel}, int8=True)
+    save_weights(tmp_path, {"kernel": kernel}, bits=8)
     content = (tmp_path / "weights.safetensors").read_bytes()
     error = np.abs(decode_weights(content)["kernel"] - kernel).max(axis=(0, 1))
     assert len(content) < kernel.nbytes / 3.5
     assert (error <= np.abs(kernel).max(axis=(0, 1)) / 253).all()
 
 
-def test_the_shipped_graph_is_what_an_export_makes_today(cnn, tmp_path):
-    export("cnn", tmp_path / "again", "onnx", int8=True)
-    again = zoo.load(tmp_path / "again").predict(UBIQUITIN).probabilities["ss8"]
-    np.testing.assert_allclose(again, cnn.predict(UBIQUITIN).probabilities["ss8"], atol=1e-5)
-    assert load_weights(*find(tmp_path / "again")).keys() == load_weights(*find("cnn")).keys()
+@pytest.mark.parametrize("name", ["cnn", "multitask", "esm2_8m"])
+def test_the_shipped_graph_is_what_an_export_makes_today(name, tmp_path):
+    export(name, tmp_path / "again", "onnx", int8=True)
+    again, shipped = (zoo.load(m).predict(UBIQUITIN) for m in (tmp_path / "again", name))
+    for task, probabilities in shipped.probabilities.items():
+        np.testing.assert_allclose(again.probabilities[task], probabilities, atol=1e-5)
+    assert load_weights(*find(tmp_path / "again")).keys() == load_weights(*find(name)).keys()
+
+
+def test_the_int8_graph_is_fused_and_cannot_overflow_without_vnni():
+    graph = onnx.load(PRETRAINED / "esm2_8m" / "network.cpu.onnx").graph
+    operators = [node.op_type for node in graph.node]
+    assert operators.count("MultiHeadAttention") == 6 and "Softmax" not in operators
+    kernels = [t for t in graph.initializer if t.data_type == onnx.TensorProto.INT8]
+    assert len(kernels) == operators.count("DynamicQuantizeMatMul") > 24
+    assert (
+        2 * 255 * max(np.abs(onnx.numpy_helper.to_array(k)).max().item() for k in kernels) < 2**15
+    )

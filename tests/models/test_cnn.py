@@ -1,16 +1,16 @@
 import keras
 import numpy as np
 import pytest
+from scipy.special import softmax
 
 import zoo
 from benchmarks.reference import conditioned_network, given_labels
 from tests.helpers import EXAMPLES
-from zoo.architecture import Architecture
+from zoo.architecture import ConvArchitecture
 from zoo.features import Packing, encode
-from zoo.models.cnn import build_network
+from zoo.models.cnn import build_cnn
 from zoo.models.fourier import fourier_conv
 from zoo.models.layers import KernelLimit, MultiScaleConv, TabledDropout
-from zoo.runtime.ensemble import to_probabilities
 
 
 def padded(protein):
@@ -19,8 +19,8 @@ def padded(protein):
 
 
 def test_the_network_is_the_papers():
-    network = build_network(Architecture())
-    assert Architecture().margin == 21
+    network = build_cnn(ConvArchitecture())
+    assert ConvArchitecture().margin == 21
     assert [network.get_layer(name).output.shape[-1] for name in ("block1", "block2")] == [216, 312]
     assert network.get_layer("dense1").kernels[0].shape == (11, 312, 455)
     assert network.get_layer("dense2").kernels[0].shape == (1, 455, 455)
@@ -31,7 +31,7 @@ def test_build_gives_the_network_that_load_runs(cnn, tmp_path):
     zoo.build("cnn").save(tmp_path / "cnn.keras")
     network = keras.saving.load_model(tmp_path / "cnn.keras")
     outputs = network.predict(padded(EXAMPLES[0]), verbose=0)["ss8"][0]
-    expected = to_probabilities(outputs, cnn.manifests[0].temperature["without_profile"])
+    expected = softmax(outputs / cnn.manifests[0].rules["ss8"]["temperature"], axis=1)
     np.testing.assert_allclose(cnn.predict(EXAMPLES[0]).probabilities["ss8"], expected, atol=1e-5)
 
 
@@ -45,7 +45,9 @@ def test_output_i_depends_on_label_i_minus_one_and_not_on_label_i():
     assert change[61] > 0.1
 
 
-@pytest.mark.parametrize(("width", "length"), [(3, 3), (9, 32), (11, 33), (11, 100)])
+@pytest.mark.parametrize(
+    ("width", "length"), [(3, 3), (9, 32), (11, 33), (11, 100), (31, 64), (41, 150)]
+)
 def test_fourier_conv_equals_the_direct_one(width, length):
     rng = np.random.default_rng(0)
     x = keras.ops.convert_to_tensor(rng.standard_normal((2, length, 5), np.float32))

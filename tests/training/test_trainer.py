@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.special import log_softmax
 
 import zoo
 from benchmarks.reference import conditioned_network, given_labels
@@ -10,16 +9,16 @@ from tests.helpers import EXAMPLES, tiny_architecture, toy_chains
 from zoo.architecture import ARCHITECTURES
 from zoo.data.splits import Split
 from zoo.features import NO_LABEL, encode
-from zoo.models.cnn import build_network
+from zoo.models.cnn import build_cnn
 from zoo.models.weights import get_weights, set_weights
 from zoo.registry import find
 from zoo.training import trainer as trainer_module
+from zoo.training.cnn_trainer import CnnTrainer
 from zoo.training.decoding import KerasDecoder, mix_labels
 from zoo.training.examples import to_example, to_rows
-from zoo.training.finish import fit_temperature
 from zoo.training.initialise import initialise
 from zoo.training.recipes import RECIPES
-from zoo.training.trainer import Trainer, masked_loss
+from zoo.training.trainer import masked_loss
 from zoo.weights import load_weights
 
 SPLIT = Split(toy_chains(12), toy_chains(3, seed=100))
@@ -34,7 +33,7 @@ def test_the_loss_ignores_unlabelled_positions():
 
 def test_a_killed_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
     def trainer(recipe=RECIPE):
-        return Trainer(tiny_architecture(conditioned=True), recipe, SPLIT, seed=1)
+        return CnnTrainer(tiny_architecture(conditioned=True), recipe, SPLIT, seed=1)
 
     whole = trainer().fit(tmp_path / "whole")
     save = trainer_module.save_checkpoint
@@ -57,14 +56,14 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
 
 def test_early_stopping_keeps_the_best_epoch(tmp_path, monkeypatch):
     recipe = replace(RECIPES["paper"]["cnn"], batch_residues=400, patience=2)
-    trainer = Trainer(tiny_architecture(conditioned=False), recipe, SPLIT, seed=0)
+    trainer = CnnTrainer(tiny_architecture(conditioned=False), recipe, SPLIT, seed=0)
     correct, seen = iter([2, 5, 4, 5, 9]), []
 
-    def predict(chains, beam):
+    def validate():
         seen.append(get_weights(trainer.model))
-        return np.ones(10), np.arange(10) < next(correct), None
+        return next(correct)
 
-    monkeypatch.setattr(trainer, "predict", predict)
+    monkeypatch.setattr(trainer, "validate", validate)
     run = trainer.fit(tmp_path)
     assert (len(run.history), run.best_epoch) == (4, 2)
     kernel = get_weights(trainer.model)["dense1.kernel11"]
@@ -94,21 +93,14 @@ def test_mixing_takes_samples_at_the_rate_and_where_nothing_is_known():
 
 def test_starting_from_a_cnn_opens_a_path_for_the_newest_label():
     architecture = ARCHITECTURES["conditioned_cnn"]
-    network, start = build_network(architecture), load_weights(*find("cnn"))
+    network, start = build_cnn(architecture), load_weights(*find("cnn"))
     weights = get_weights(network)
     initialise(weights, architecture, RECIPE, SPLIT.training, start, np.random.default_rng(0))
     assert (weights["dense2.kernel1"] == start["dense2.kernel1"]).all()
     example = to_example(SPLIT.training[0], ["ss8"])
-    inputs, _ = to_rows([example], architecture, 60, [example.targets["ss8"]])
+    inputs, _ = to_rows([example], 21, 60, [example.targets["ss8"]])
     probe = type(network)(network.input, network.get_layer("block2_single_relu").output)
     set_weights(network, weights)
     # The last tap of output i's window is column i + 10.
     carried = np.array(probe(inputs))[0, 11:, -8:]
     np.testing.assert_allclose(carried, np.eye(8)[example.targets["ss8"][:-1]], atol=0.01)
-
-
-def test_the_temperature_undoes_overconfidence():
-    rng = np.random.default_rng(0)
-    logits = rng.normal(size=(20_000, 8))
-    truth = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
-    assert fit_temperature(truth, log_softmax(2 * logits, axis=1)) == pytest.approx(2, abs=0.08)

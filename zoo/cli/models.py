@@ -1,6 +1,7 @@
 """`zoo list`."""
 
 from zoo.registry import DEFAULT_MODEL, find, list_models
+from zoo.tasks import TASKS
 
 
 def list_command() -> None:
@@ -17,7 +18,7 @@ def list_command() -> None:
         scores = [manifest.scores.get(key) for key in ("cb513_profiles_q8", "cb513_q8")]
         table.add_row(
             name,
-            ",".join(manifest.tasks),
+            "all nine" if len(manifest.tasks) == len(TASKS) else ",".join(manifest.tasks),
             f"{size / 1e6:.1f} MB",
             *("-" if score is None else f"{score:.1f}" for score in scores),
         )

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from zoo.registry import DEFAULT_MODEL
+from zoo.registry import DEFAULT_MODEL, DEFAULT_PROFILE_MODEL
 
 Models = Annotated[
     list[str] | None,
@@ -12,7 +12,7 @@ Models = Annotated[
         "--model",
         "-m",
         help="A name or an exported folder. Repeat it for an ensemble.",
-        show_default=DEFAULT_MODEL,
+        show_default=f"{DEFAULT_MODEL}; with profiles, {DEFAULT_PROFILE_MODEL}",
     ),
 ]
 Device = Annotated[

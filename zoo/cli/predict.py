@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
@@ -20,7 +21,7 @@ from zoo.io.output import Job, write_path, write_stream
 from zoo.model import load
 from zoo.prediction import Prediction
 from zoo.protein import Protein
-from zoo.registry import DEFAULT_MODEL
+from zoo.registry import DEFAULT_MODEL, DEFAULT_PROFILE_MODEL, require_profile_model
 from zoo.runtime.beam import DEFAULT_BEAM
 from zoo.runtime.session import available_cores
 
@@ -75,7 +76,14 @@ def predict(
     if chosen.name == "text" and on_terminal and not os.environ.get("NO_COLOR"):
         chosen = replace(chosen, record=partial(terminal.record, colour=True))
     source = Inputs(inputs or ["-"], profile, database, threads or available_cores())
-    loaded = load(model or DEFAULT_MODEL, device, threads, beam)
+    stream, with_profiles = iter(source), profile is not None or database is not None
+    if not (model or with_profiles):  # The input may itself be a profile.
+        first = list(islice(stream, 1))
+        stream, with_profiles = chain(first, stream), any(p.profile is not None for p in first)
+    default = DEFAULT_PROFILE_MODEL if with_profiles else DEFAULT_MODEL
+    loaded = load(model or default, device, threads, beam)
+    if with_profiles:
+        require_profile_model(loaded.manifests[0])
     chosen_tasks = chosen.choose_tasks(tasks.replace(",", " ").split(), loaded.tasks)
 
     with ResidueProgress(source.estimate_residues) as bar:
@@ -86,9 +94,12 @@ def predict(
                     bar.hide()
                 yield prediction
 
-        settings = (beam, [(m.name, m.checksums, m.temperature) for m in loaded.manifests])
+        settings = (
+            beam,
+            [(m.name, m.checksums, m.rules, m.profile_rules) for m in loaded.manifests],
+        )
         job = Job(run, chosen, chosen_tasks, settings, source.refuse_as_output, bar.skip)
         if output is None:
-            write_stream(job, iter(source), sys.stdout.buffer)
+            write_stream(job, stream, sys.stdout.buffer)
         else:
-            write_path(job, iter(source), output, resume)
+            write_path(job, stream, output, resume)

@@ -12,7 +12,7 @@ from zoo.registry import find
 
 
 def train(
-    architecture: Literal["cnn", "conditioned_cnn"],
+    architecture: Literal["cnn", "conditioned_cnn", "multitask", "esm2_8m"],
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The run's folder. A run in it is resumed.")
     ],
@@ -32,22 +32,23 @@ def train(
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     with needs_extra("train"):
         from zoo.architecture import ARCHITECTURES
-        from zoo.data.splits import structure_split
         from zoo.data.zhou import read_arrays
         from zoo.training.finish import write_trained
         from zoo.training.recipes import RECIPES, with_changes
-        from zoo.training.trainer import CHECKPOINT, Trainer
+        from zoo.training.start import make_trainer
+        from zoo.training.trainer import CHECKPOINT
         from zoo.weights import load_weights
 
+    if architecture not in RECIPES[recipe]:
+        raise InputError(f"the {recipe} recipe is for {' and '.join(RECIPES[recipe])}")
     chosen = with_changes(RECIPES[recipe][architecture], change or [])
     start_weights = load_weights(*find(start)) if start else None
     if (output / MANIFEST).exists() and not (output / CHECKPOINT).exists():
         raise InputError(f"{output} already holds a model; use a new folder")
     output.mkdir(parents=True, exist_ok=True)
     typer.echo("Filtering and splitting by homology (minutes, the first time)", err=True)
-    split = structure_split(seed, read_arrays(arrays) if arrays else None)
-    trainer = Trainer(ARCHITECTURES[architecture], chosen, split, seed)
+    with_profiles = read_arrays(arrays) if arrays else None
+    trainer = make_trainer(ARCHITECTURES[architecture], chosen, seed, with_profiles)
     run = trainer.fit(output, start_weights)
-    manifest = write_trained(output, output.resolve().name, trainer, run)
-    q8 = manifest.training["validation_q8"]["with_profile"]
-    typer.echo(f"Wrote {output}: epoch {run.best_epoch}, validation Q8 {q8}", err=True)
+    write_trained(output, output.resolve().name, trainer, run)
+    typer.echo(f"Wrote {output}, with the weights of epoch {run.best_epoch}", err=True)

@@ -1,6 +1,6 @@
-"""Residue accuracy, segment overlap and calibration. Residues labelled `?` never count."""
+"""Accuracy, segment overlap, MCC and calibration. Residues labelled `?` never count."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,23 +13,42 @@ Ratio = tuple[float, float]
 
 
 class Score(NamedTuple):
-    """A percentage and its 95% bootstrap interval over chains."""
+    """A value and its 95% bootstrap interval over chains."""
 
     value: float
     low: float
     high: float
 
     def __str__(self) -> str:
-        return f"{self.value:.1f} ({self.low:.1f} to {self.high:.1f})"
+        return f"{self.value:g} ({self.low:g} to {self.high:g})"
 
 
-def pooled(ratios: Sequence[Ratio], resamples: int = 2000) -> Score:
-    parts, rng = np.array(ratios, float), np.random.default_rng(0)
-    parts = parts[parts[:, 1] > 0]
-    totals = [parts.sum(axis=0)]
-    totals += [rng.choice(parts, len(parts)).sum(axis=0) for _ in range(resamples)]
-    value, *resampled = (100 * numerator / denominator for numerator, denominator in totals)
-    return Score(*(round(float(x), 2) for x in (value, *np.percentile(resampled, [2.5, 97.5]))))
+def bootstrap(
+    statistic: Callable[[np.ndarray], float], chains: int, digits: int, resamples: int = 2000
+) -> Score:
+    """`statistic` is given how many times each chain counts."""
+    draws = np.random.default_rng(0).multinomial(chains, np.full(chains, 1 / chains), resamples)
+    interval = np.percentile([statistic(row) for row in draws], [2.5, 97.5])
+    return Score(*(round(float(x), digits) for x in (statistic(np.ones(chains)), *interval)))
+
+
+def pooled(ratios: Sequence[Ratio]) -> Score | None:
+    """A percentage, unless there is nothing to count."""
+    parts = np.array([ratio for ratio in ratios if ratio[1]], float)
+    if not len(parts):
+        return None
+    return bootstrap(lambda draws: 100 * np.divide(*(draws @ parts)), len(parts), digits=2)
+
+
+def confusion(truth: np.ndarray, called: np.ndarray) -> np.ndarray:
+    """True negatives, false positives, false negatives and true positives."""
+    return np.bincount(2 * truth + called, minlength=4)
+
+
+def matthews(counts: np.ndarray) -> float:
+    """From a confusion, which unlike labels can be summed over chains."""
+    tn, fp, fn, tp = counts.astype(float)
+    return (tp * tn - fp * fn) / max(np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)), 1)
 
 
 def correct_residues(truth: str, predicted: str) -> Ratio:

@@ -1,29 +1,170 @@
-"""The secondary structure scores of a set of predictions."""
+"""The scores of a set of predictions, for each task that the chains have labels for."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from zoo.data.chain import Chain
-from zoo.evaluation.metrics import calibration_error, correct_residues, pooled, segment_overlap
-from zoo.prediction import Prediction
-from zoo.tasks import UNLABELLED, ss3_labels
+from zoo.errors import needs_extra
+from zoo.evaluation.metrics import (
+    bootstrap,
+    calibration_error,
+    confusion,
+    correct_residues,
+    matthews,
+    pooled,
+    segment_overlap,
+)
+from zoo.evaluation.segments import match_segments
+from zoo.features import NO_LABEL
+from zoo.prediction import Prediction, signal_length
+from zoo.tasks import TASKS, UNLABELLED
+
+Scores = dict[str, Any]
+Pairs = Sequence[tuple[str, str]]
+"""The true and the predicted labels of each chain."""
 
 
-def score_structure(chains: Sequence[Chain], predictions: Sequence[Prediction]) -> dict[str, Any]:
-    ss8 = [(c.labels["ss8"], p.labels["ss8"]) for c, p in zip(chains, predictions, strict=True)]
-    ss3 = [(ss3_labels(truth), ss3_labels(predicted)) for truth, predicted in ss8]
-    truth, predicted = (np.array(list("".join(side))) for side in zip(*ss8, strict=True))
-    known = truth != UNLABELLED
-    confidence = np.concatenate([prediction.confidence["ss8"] for prediction in predictions])
-    correct = truth == predicted
+def score_tasks(chains: Sequence[Chain], predictions: Sequence[Prediction]) -> dict[str, Scores]:
+    report = {}
+    for task in predictions[0].labels:
+        own = [(c, p) for c, p in zip(chains, predictions, strict=True) if c.has(task)]
+        if own:
+            pairs = [(chain.truth(task), prediction.labels[task]) for chain, prediction in own]
+            confidence = np.concatenate([prediction.confidence[task] for _, prediction in own])
+            report[task] = score_labels(task, pairs) | _calibration(task, pairs, confidence)
+            if task.endswith("_binding"):
+                binding = [prediction.probabilities[task][:, 0] for _, prediction in own]
+                report[task]["auprc"] = _auprc(pairs, binding)
+    return report
+
+
+def score_labels(task: str, pairs: Pairs) -> Scores:
+    """The scores that need no probabilities."""
+    truth, predicted = _joined(task, pairs)
+    truth, predicted, letters = (
+        truth[truth != NO_LABEL],
+        predicted[truth != NO_LABEL],
+        TASKS[task].letters,
+    )
+    true, called, hits = (
+        np.bincount(x, minlength=len(letters))
+        for x in (truth, predicted, truth[truth == predicted])
+    )
+    rates = hits / np.maximum([called, true, (called + true) / 2], 1)
     return {
-        "chains": len(chains),
-        "residues": int(known.sum()),
-        "q8": pooled([correct_residues(*pair) for pair in ss8]),
-        "q3": pooled([correct_residues(*pair) for pair in ss3]),
-        "sov8": pooled([segment_overlap(*pair) for pair in ss8]),
-        "sov3": pooled([segment_overlap(*pair) for pair in ss3]),
-        "calibration_error": round(calibration_error(confidence[known], correct[known]), 3),
+        "chains": len(pairs),
+        "residues": len(truth),
+        "accuracy": pooled([correct_residues(*pair) for pair in pairs]),
+        "majority": round(100 * float(true.max() / true.sum()), 2),
+        # Precision, recall and F1.
+        "classes": dict(zip(letters, rates.T.round(3).tolist(), strict=True)),
+    } | _SPECIAL.get(task, lambda pairs: {})(pairs)
+
+
+def _joined(task: str, pairs: Pairs) -> list[np.ndarray]:
+    return [TASKS[task].encode("".join(side)) for side in zip(*pairs, strict=True)]
+
+
+def _calibration(task: str, pairs: Pairs, confidence: np.ndarray) -> Scores:
+    truth, predicted = _joined(task, pairs)
+    known = truth != NO_LABEL
+    parts = {"calibration_error": known}
+    parts["positive_calibration_error"] = known & (predicted < len(TASKS[task].rare))
+    return {
+        name: round(calibration_error(confidence[part], (truth == predicted)[part]), 3)
+        for name, part in parts.items()
+        if part.any()
     }
+
+
+def _structure(pairs: Pairs) -> Scores:
+    return {"sov": pooled([segment_overlap(*pair) for pair in pairs])}
+
+
+def _segments(name: str, pairs: Pairs, pattern: str) -> Scores:
+    matches = [match_segments(*pair, pattern) for pair in pairs]
+    return {
+        f"{name}_recall": pooled([(m.found, m.true) for m in matches]),
+        f"{name}_precision": pooled([(m.found, m.predicted) for m in matches]),
+    }
+
+
+def _topology(pairs: Pairs) -> Scores:
+    """As in Qi et al., segments are scored within membrane proteins; false alarms come apart."""
+    helical, barrels = ([pair for pair in pairs if letter in pair[0]] for letter in "MB")
+    others = [labels for truth, labels in pairs if not re.search("[MB]", truth)]
+    sides = [
+        (sum(a == b for a, b in loops), len(loops))
+        for truth, labels in helical + barrels
+        for loops in [
+            [(a, b) for a, b in zip(truth, labels, strict=True) if a in "IO" and b in "IO"]
+        ]
+    ]
+    return {
+        **_segments("segment", helical + barrels, "M+|B+"),
+        **_segments("helix", helical, "M+"),
+        **_segments("strand", barrels, "B+"),
+        "barrels": len(barrels),
+        "barrels_found": sum("B" in labels for _, labels in barrels),
+        "false_barrels": sum("B" in labels and "B" not in truth for truth, labels in pairs),
+        "false_membrane_proteins": pooled([(bool(re.search("[MB]", x)), 1) for x in others]),
+        "right_side": pooled(sides),
+    }
+
+
+def _signal_peptide(pairs: Pairs) -> Scores:
+    lengths = [tuple(map(signal_length, pair)) for pair in pairs if pair[0][0] != UNLABELLED]
+    with_signal = [(true, called) for true, called in lengths if true]
+    share = len(with_signal) / len(lengths)
+    return {
+        "proteins": len(lengths),
+        "protein_accuracy": pooled([(bool(true) == bool(called), 1) for true, called in lengths]),
+        "protein_majority": round(100 * max(share, 1 - share), 2),
+        "protein_recall": pooled([(called > 0, 1) for _, called in with_signal]),
+        "protein_precision": pooled([(true > 0, 1) for true, called in lengths if called]),
+        "cleavage_exact": pooled([(true == called, 1) for true, called in with_signal]),
+        "cleavage_within_3": pooled([(c > 0 and abs(t - c) <= 3, 1) for t, c in with_signal]),
+    }
+
+
+def _coiled_coil(pairs: Pairs) -> Scores:
+    places = [[re.sub("[a-g]", "a", side) for side in pair] for pair in pairs]
+    return _segments("segment", pairs, "[a-g]+") | {
+        "any_register_accuracy": pooled([correct_residues(*pair) for pair in places])
+    }
+
+
+def _is(text: str, letter: str) -> np.ndarray:
+    return np.array(list(text)) == letter
+
+
+def _binding(pairs: Pairs) -> Scores:
+    counts = np.array([confusion(_is(t, "B"), _is(p, "B")) for t, p in pairs])
+    return {"mcc": bootstrap(lambda draws: matthews(draws @ counts), len(pairs), digits=3)}
+
+
+def _auprc(pairs: Pairs, probabilities: Sequence[np.ndarray]) -> Any:
+    with needs_extra("train"):
+        from sklearn.metrics import average_precision_score
+
+    truth, scores = _is("".join(truth for truth, _ in pairs), "B"), np.concatenate(probabilities)
+    lengths = [len(row) for row in probabilities]
+
+    def area(draws: np.ndarray) -> float:
+        return average_precision_score(truth, scores, sample_weight=draws.repeat(lengths))
+
+    return bootstrap(area, len(pairs), digits=3, resamples=200)
+
+
+_SPECIAL: dict[str, Callable[[Pairs], Scores]] = {
+    "ss8": _structure,
+    "ss3": _structure,
+    "topology": _topology,
+    "signal_peptide": _signal_peptide,
+    "coiled_coil": _coiled_coil,
+    "dna_binding": _binding,
+    "protein_binding": _binding,
+}

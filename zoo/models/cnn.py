@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import keras
 from keras import layers
 
-from zoo.architecture import Architecture
+from zoo.architecture import ConvArchitecture
 from zoo.models.layers import (
     InputEncoding,
     KernelLimit,
@@ -13,9 +13,10 @@ from zoo.models.layers import (
     SlideWindow,
     TabledDropout,
     Tensor,
+    output_heads,
+    protein_inputs,
 )
-from zoo.sequence import AMINO_ACIDS
-from zoo.tasks import SS8, TASKS
+from zoo.tasks import SS8
 
 Window = Callable[[Tensor, int, str], Tensor]
 """Gives a layer of some width and name the columns of a tensor that it needs."""
@@ -26,8 +27,8 @@ def label_carriers(channels: int) -> range:
     return range(channels - len(SS8.letters), channels)
 
 
-def build_network(
-    architecture: Architecture,
+def build_cnn(
+    architecture: ConvArchitecture,
     tasks: Sequence[str] = ("ss8",),
     dropout: float = 0.0,
     dense_limit: KernelLimit | None = None,
@@ -39,7 +40,7 @@ def build_network(
     return keras.Model(inputs, outputs, name="conditioned_cnn" if "labels" in inputs else "cnn")
 
 
-def build_step(architecture: Architecture) -> keras.Model:
+def build_step(architecture: ConvArchitecture) -> keras.Model:
     """The same layers over one new input column, with each layer's past columns as state.
 
     Row i continues row `parents[i]` of every `past_*` input, and `next_*` is the state after it.
@@ -58,11 +59,8 @@ def build_step(architecture: Architecture) -> keras.Model:
     return keras.Model({**inputs, "parents": parents, **pasts}, outputs | nexts, name="step")
 
 
-def _inputs(architecture: Architecture, length: int | None) -> dict[str, Tensor]:
-    inputs = {
-        "residues": keras.Input((length,), dtype="int32", name="residues"),
-        "profile": keras.Input((length, len(AMINO_ACIDS)), name="profile"),
-    }
+def _inputs(architecture: ConvArchitecture, length: int | None) -> dict[str, Tensor]:
+    inputs = protein_inputs(length)
     if architecture.conditioned:
         inputs["labels"] = keras.Input((length,), dtype="int32", name="labels")
     return inputs
@@ -75,7 +73,7 @@ def _lagged(x: Tensor, lag: int, name: str) -> Tensor:
 
 
 def _connect(
-    shape: Architecture,
+    shape: ConvArchitecture,
     inputs: dict[str, Tensor],
     tasks: Sequence[str],
     window: Window,
@@ -116,9 +114,4 @@ def _connect(
         name, width = f"dense{number}", shape.window if number == 1 else 1
         x = MultiScaleConv([width], shape.dense_units, dense_limit, unfolded, name=name)(x)
         x = activate(x, name)
-    return {
-        task: layers.Activation("log_softmax", name=task)(
-            MultiScaleConv([1], len(TASKS[task].letters), name=f"{task}_logits")(x)
-        )
-        for task in tasks
-    }
+    return output_heads(x, tasks)

@@ -10,24 +10,28 @@ from typing import Any
 import numpy as np
 from keras import ops
 
-TILE = 32
+
+def tile_outputs(width: int) -> int:
+    """A tile has 32 inputs, or a multiple that leaves it more outputs than the kernel is wide."""
+    return 32 * -(-width // 16) - width + 1
 
 
 @cache
 def _transforms(width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Matrices `a`, `b`, `c` with `c @ ((a @ tile) * (b @ kernel))` the valid correlation."""
-    outputs = TILE - width + 1
+    outputs = tile_outputs(width)
+    tile = outputs + width - 1
     for_tile, for_kernel, for_output = [], [], []
-    for frequency in range(TILE // 2 + 1):
-        angles = 2 * np.pi * frequency * np.arange(TILE) / TILE
+    for frequency in range(tile // 2 + 1):
+        angles = 2 * np.pi * frequency * np.arange(tile) / tile
         cos, sin = np.cos(angles), np.sin(angles)
-        if frequency in (0, TILE // 2):
-            terms = [(cos, cos, cos / TILE)]
+        if frequency in (0, tile // 2):
+            terms = [(cos, cos, cos / tile)]
         else:  # Gauss's complex product: three real multiplications instead of four.
             terms = [
-                (cos + sin, cos, 2 * (cos + sin) / TILE),
-                (cos, -sin - cos, 2 * sin / TILE),
-                (sin, cos - sin, -2 * cos / TILE),
+                (cos + sin, cos, 2 * (cos + sin) / tile),
+                (cos, -sin - cos, 2 * sin / tile),
+                (sin, cos - sin, -2 * cos / tile),
             ]
         for tile_row, kernel_row, output_row in terms:
             for_tile.append(tile_row)
@@ -53,7 +57,7 @@ def fourier_conv(x: Any, kernel: Any) -> Any:
     strides = ops.transpose(ops.reshape(x, (-1, count + 1, stride, channels)), (2, 0, 1, 3))
     tiles = ops.concatenate([strides[:, :, :-1], strides[: width - 1, :, 1:]], axis=0)
 
-    tiles = ops.matmul(for_tile, ops.reshape(tiles, (TILE, -1)))
+    tiles = ops.matmul(for_tile, ops.reshape(tiles, (stride + width - 1, -1)))
     kernel = ops.matmul(for_kernel, ops.reshape(kernel, (width, -1)))
     products = ops.matmul(
         ops.reshape(tiles, (terms, -1, channels)),

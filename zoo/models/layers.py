@@ -1,4 +1,4 @@
-"""The layers of the convolutional networks. None of them pads its input."""
+"""The layers that the networks share. None of them pads its input."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +10,7 @@ from keras import ops
 from zoo.features import NO_SEQUENCE, PROFILE_LIMIT
 from zoo.models.fourier import fourier_conv
 from zoo.sequence import AMINO_ACIDS
+from zoo.tasks import HEADS
 
 Tensor = Any
 Shape = tuple[int | None, ...]
@@ -20,6 +21,37 @@ def _one_hot(indices: Tensor, classes: int) -> Tensor:
     # Unlike ONNX's OneHot, which counts negative indices from the end, this gives -1 no channel.
     matches = ops.equal(ops.expand_dims(indices, -1), np.arange(classes, dtype=np.int32))
     return ops.cast(matches, "float32")
+
+
+def protein_inputs(length: int | None) -> dict[str, Tensor]:
+    return {
+        "residues": keras.Input((length,), dtype="int32", name="residues"),
+        "profile": keras.Input((length, len(AMINO_ACIDS)), name="profile"),
+    }
+
+
+def output_heads(x: Tensor, tasks: Sequence[str]) -> dict[str, Tensor]:
+    """One linear layer a task, to log-probabilities."""
+    return {
+        task: keras.layers.Activation("log_softmax", name=task)(
+            MultiScaleConv([1], len(HEADS[task].letters), name=f"{task}_logits")(x)
+        )
+        for task in tasks
+    }
+
+
+@serializable
+class Tokens(keras.Layer):
+    """A learned vector for each token. As a matrix product, its gradient needs no slow scatter."""
+
+    def __init__(self, count: int, width: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.count, self.width = count, width
+        uniform = keras.initializers.RandomUniform(-0.5, 0.5)
+        self.table = self.add_weight((count, width), uniform, name="table")
+
+    def call(self, tokens: Tensor) -> Tensor:
+        return ops.matmul(_one_hot(tokens, self.count), self.table)
 
 
 @serializable
@@ -102,7 +134,7 @@ class MultiScaleConv(keras.Layer):
         margins = [(self.span - width) // 2 for width in self.widths]
         scales = list(zip(kernels, margins, strict=True))
         # Below this size the transforms cost more than they save.
-        wide = self.span > 1 and min(x.shape[-1], self.bias.shape[0]) >= 128
+        wide = self.span >= (2 if min(x.shape[-1], self.bias.shape[0]) >= 128 else 15)
         if training and wide and x.shape[1] is not None:
             padded = [ops.pad(kernel, [(m, m), (0, 0), (0, 0)]) for kernel, m in scales]
             return fourier_conv(x, ops.concatenate(padded, axis=-1)) + self.bias

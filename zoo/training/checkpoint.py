@@ -24,11 +24,11 @@ class Run:
     history: list[dict[str, float]] = field(default_factory=list)
     """One entry a finished epoch."""
     best: dict[str, np.ndarray] = field(default_factory=dict)
-    """The weights of the epoch with the best validation Q8."""
+    """The weights of the epoch with the best validation score."""
 
     @property
     def best_epoch(self) -> int:
-        return 1 + int(np.argmax([epoch["validation_q8"] for epoch in self.history]))
+        return 1 + int(np.argmax([epoch["validation"] for epoch in self.history]))
 
 
 def save_checkpoint(path: Path, run: Run, model: keras.Model) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from zoo.architecture import Architecture
+from zoo.architecture import ConvArchitecture
 from zoo.features import NO_LABEL, Features
 from zoo.models.backend import compile_inference
 from zoo.models.cnn import build_step
@@ -17,7 +17,7 @@ _ROWS = 256
 
 
 class KerasDecoder:
-    def __init__(self, architecture: Architecture) -> None:
+    def __init__(self, architecture: ConvArchitecture) -> None:
         self._margin = architecture.margin
         self._model = build_step(architecture)
         self._run = compile_inference(self._model)

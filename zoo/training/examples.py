@@ -1,13 +1,13 @@
-"""The chains of an epoch, augmented and cut into rows of equal length."""
+"""Chains as training examples: augmented, and cut into batches of a few fixed shapes."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from zoo.architecture import Architecture
 from zoo.data.chain import Chain
 from zoo.features import (
+    ESM_PAD,
     NO_LABEL,
     NO_SEQUENCE,
     PROFILE_LIMIT,
@@ -15,12 +15,17 @@ from zoo.features import (
     Features,
     Packing,
     encode,
+    esm_tokens,
     shift_labels,
 )
-from zoo.tasks import TASKS, UNLABELLED
+from zoo.tasks import HEADS, SS8
 from zoo.training.recipes import Recipe
 
 Arrays = dict[str, np.ndarray]
+Rows = tuple[Arrays, Arrays]
+"""Inputs and targets."""
+
+TOKEN_STEP, LONGEST_CROP = 64, 320
 
 
 class Example(NamedTuple):
@@ -29,23 +34,10 @@ class Example(NamedTuple):
 
 
 def to_example(chain: Chain, tasks: Sequence[str]) -> Example:
-    unlabelled = UNLABELLED * len(chain)
-    targets = {task: TASKS[task].encode(chain.labels.get(task, unlabelled)) for task in tasks}
-    return Example(encode(chain.protein), targets)
+    return Example(encode(chain.protein), {t: HEADS[t].encode(chain.truth(t)) for t in tasks})
 
 
-def draw_epoch(
-    chains: Sequence[Chain], tasks: Sequence[str], recipe: Recipe, rng: np.random.Generator
-) -> list[Example]:
-    """Every chain that has a profile and a draw of the others, shuffled and augmented."""
-    drawn = [chain for chain in chains if chain.protein.profile is not None]
-    bare = [chain for chain in chains if chain.protein.profile is None]
-    wanted = round(recipe.bare_chain_share * len(drawn)) if drawn else len(bare)
-    drawn += [bare[index] for index in rng.permutation(len(bare))[:wanted]]
-    return [_augment(drawn[index], tasks, recipe, rng) for index in rng.permutation(len(drawn))]
-
-
-def _augment(
+def augment(
     chain: Chain, tasks: Sequence[str], recipe: Recipe, rng: np.random.Generator
 ) -> Example:
     if rng.random() < recipe.profile_dropout:
@@ -60,7 +52,7 @@ def _augment(
         profile = (profile * contrast + noise).astype(np.float32)
     residues = np.where(rng.random(len(chain)) < recipe.residue_dropout, UNKNOWN, residues)
     # Some sets hold whole chains and others only the resolved part, so show both kinds of end.
-    labelled = np.flatnonzero(targets["ss8"] != NO_LABEL)
+    labelled = np.flatnonzero(SS8.encode(chain.truth("ss8")) != NO_LABEL)
     kept = (
         slice(labelled[0], labelled[-1] + 1)
         if len(labelled) and rng.random() < 0.5
@@ -82,14 +74,13 @@ def profile_statistics(chains: Sequence[Chain]) -> tuple[np.ndarray, np.ndarray]
 
 def to_rows(
     examples: Sequence[Example],
-    architecture: Architecture,
+    margin: int,
     row_length: int,
     contexts: Sequence[np.ndarray] | None = None,
-) -> tuple[Arrays, Arrays]:
+) -> Rows:
     """Inputs and targets of the packed examples. `contexts` are the labels to condition on."""
-    margin = architecture.margin
     # Shifted labels run on into the padding, where the next chain must not see them.
-    gap = 2 * margin + 1 if architecture.conditioned else margin
+    gap = margin if contexts is None else 2 * margin + 1
     packing = Packing([len(example.features.residues) for example in examples], margin, gap)
     rows = -(-(packing.length - 2 * margin) // row_length)
     positions = row_length * np.arange(rows)[:, None] + np.arange(row_length + 2 * margin)
@@ -109,13 +100,34 @@ def to_rows(
     return inputs, {task: labels[:, margin:-margin] for task, labels in targets.items()}
 
 
-def training_rows(
-    examples: Sequence[Example],
-    architecture: Architecture,
-    row_length: int,
-    contexts: Sequence[np.ndarray] | None = None,
-) -> tuple[Arrays, Arrays]:
-    """Without the last row: one that is mostly padding wrecks batch normalisation for a step."""
-    inputs, targets = to_rows(examples, architecture, row_length, contexts)
-    kept = slice(max(1, len(targets["ss8"]) - 1))
-    return {k: x[kept] for k, x in inputs.items()}, {k: y[kept] for k, y in targets.items()}
+def batches_of(rows: Rows, order: np.ndarray, size: int) -> list[Rows]:
+    """Whole batches only, or one of fewer rows if that is all there is."""
+    inputs, targets = rows
+    parts = [order[start : start + size] for start in range(0, max(1, len(order) - size + 1), size)]
+    return [
+        ({k: x[part] for k, x in inputs.items()}, {k: y[part] for k, y in targets.items()})
+        for part in parts
+    ]
+
+
+def token_batches(examples: Sequence[Example], size: int, rng: np.random.Generator) -> list[Rows]:
+    """For a language model: each chain is cropped or padded to the nearest of a few lengths."""
+    by_length: dict[int, list[Arrays]] = {}
+    for (residues, _), targets in examples:
+        columns = {task: np.pad(y, 1, constant_values=NO_LABEL) for task, y in targets.items()}
+        columns["tokens"], count = esm_tokens(residues), len(residues) + 2
+        length = min(max(1, round(count / TOKEN_STEP)) * TOKEN_STEP, LONGEST_CROP)
+        # Half of the crops keep an end, and signal peptides need the start.
+        spare = max(0, count - length)
+        start = round(spare * np.clip(rng.uniform(-0.7, 1.3), 0, 1))
+        row = {}
+        for name, column in columns.items():
+            row[name] = np.full(length, ESM_PAD if name == "tokens" else NO_LABEL, np.int32)
+            row[name][:count] = column[start : start + length]
+        by_length.setdefault(length, []).append(row)
+    batches = []
+    for length, alike in by_length.items():
+        stacked = {name: np.stack([row[name] for row in alike]) for name in alike[0]}
+        rows = {"tokens": stacked.pop("tokens")}, stacked
+        batches += batches_of(rows, rng.permutation(len(alike)), max(1, size // length))
+    return [batches[index] for index in rng.permutation(len(batches))]

@@ -4,48 +4,47 @@ from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
 
+from zoo.features import NO_LABEL
 from zoo.manifest import WEIGHTS, Manifest, checksums
-from zoo.models.cnn import build_network
+from zoo.models.networks import build_network
 from zoo.models.weights import get_weights, set_weights
-from zoo.runtime.beam import DEFAULT_BEAM
+from zoo.runtime.labelling import Batch
+from zoo.tasks import TASKS
 from zoo.training.checkpoint import Run
+from zoo.training.rules import fit_rules, true_labels
 from zoo.training.trainer import Trainer
 from zoo.weights import save_weights
 
-
-def fit_temperature(truth: np.ndarray, log_probabilities: np.ndarray) -> float:
-    """The divisor of the log-probabilities under which the true labels are likeliest."""
-
-    def loss(temperature: float) -> float:
-        scaled = log_softmax(log_probabilities / temperature, axis=1)
-        return -scaled[np.arange(len(truth)), truth].mean(dtype=np.float64)
-
-    return round(float(minimize_scalar(loss, bounds=(0.25, 10)).x), 3)
+_IMPLIED = {"ss3": "ss8", "signal_peptide": "topology"}
 
 
 def write_trained(folder: Path, name: str, trainer: Trainer, run: Run) -> Manifest:
-    """Calibrate the best epoch on the validation chains and save it without its side tasks."""
-    chains = trainer.split.validation
-    modes = {"with_profile": chains, "without_profile": [c.without_profile() for c in chains]}
-    temperature, q8 = {}, {}
+    """Set the best epoch's rules on the validation chains and save it without its side tasks."""
+    architecture, (training, validation) = trainer.architecture, trainer.split
+    modes = {"without_profile": [chain.without_profile() for chain in validation]}
+    profiled = [chain for chain in validation if chain.protein.profile is not None]
+    if profiled and "profile" in trainer.model.input:
+        modes["with_profile"] = profiled
+    rules, q8 = {"with_profile": {}}, {}
     for mode, chains in modes.items():
-        truth, labels, log_probabilities = trainer.predict(chains, DEFAULT_BEAM)
-        temperature[mode] = fit_temperature(truth, log_probabilities)
-        q8[mode] = round(100 * float(np.mean(truth == labels)), 2)
+        scored = trainer.score(chains)
+        fitted = fit_rules(training, chains, scored, trainer.tries_viterbi)
+        rules[mode] = {task: asdict(rule) for task, rule in fitted.items()}
+        if "ss8" in fitted:
+            truth, labels = true_labels(chains, "ss8"), Batch(scored).label(fitted)[0]["ss8"]
+            q8[mode] = round(100 * float(np.mean((truth == labels)[truth != NO_LABEL])), 2)
 
-    architecture = trainer.architecture
     network = set_weights(build_network(architecture), run.best)
     save_weights(folder, get_weights(network))
+    heads = list(architecture.heads)
     manifest = Manifest(
         name,
         format="trained",
-        tasks=["ss8", "ss3"],
-        decoder="beam" if architecture.conditioned else "argmax",
+        tasks=[task for task in TASKS if task in heads or _IMPLIED.get(task) in heads],
+        heads=heads,
+        decoder=architecture.decoder,
         margin=architecture.margin,
-        temperature=temperature,
         architecture=asdict(architecture),
         parameters=network.count_params(),
         training={
@@ -56,6 +55,8 @@ def write_trained(folder: Path, name: str, trainer: Trainer, run: Run) -> Manife
             "best_epoch": run.best_epoch,
             "validation_q8": q8,
         },
+        rules=rules["without_profile"],
+        profile_rules=rules["with_profile"],
         checksums=checksums(folder, WEIGHTS),
     )
     manifest.write(folder)

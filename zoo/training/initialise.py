@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from zoo.architecture import Architecture
+from zoo.architecture import ConvArchitecture
 from zoo.data.chain import Chain
 from zoo.errors import InputError
 from zoo.models.cnn import label_carriers
 from zoo.training.examples import Arrays, profile_statistics
-from zoo.training.recipes import Recipe
+from zoo.training.recipes import CnnRecipe
 
 
 def initialise(
     weights: Arrays,
-    architecture: Architecture,
-    recipe: Recipe,
+    architecture: ConvArchitecture,
+    recipe: CnnRecipe,
     chains: Sequence[Chain],
     start: Mapping[str, np.ndarray] | None,
     rng: np.random.Generator,
@@ -48,7 +48,7 @@ def _copy(start: Mapping[str, np.ndarray], weights: Arrays) -> bool:
     return complete
 
 
-def _open_label_path(weights: Arrays, architecture: Architecture) -> None:
+def _open_label_path(weights: Arrays, architecture: ConvArchitecture) -> None:
     """Make eight channels of each convolution copy the newest label.
 
     Label i - 1 reaches output i only through the last tap of every layer. Training on a small

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Annotated, Literal
+from dataclasses import asdict, dataclass, field, replace
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import (
     Field,
     NonNegativeFloat,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     TypeAdapter,
@@ -17,34 +18,56 @@ from pydantic import (
 from zoo.errors import InputError
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Settings = TypeVar("Settings", bound="Recipe")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Recipe:
     epochs: PositiveInt
     patience: PositiveInt
-    """Stop after this many epochs without a better validation Q8."""
+    """Stop after this many epochs without a better validation score."""
     batch_residues: PositiveInt
     learning_rate: PositiveFloat
     dropout: Annotated[float, Field(ge=0, le=0.99)]
-    max_norm: PositiveFloat
-    """The limit on each dense unit's incoming weights."""
-    centred_kernels: bool = False
-    """Whether those weights are also kept at a mean of zero."""
     weight_decay: NonNegativeFloat = 0.0
     rate_drop: tuple[Share, PositiveInt] | None = None
     """(factor, every so many steps). Without it: a short warm-up, then a line down to zero."""
-    initialisation: Literal["glorot", "paper"] = "glorot"
-    side_task_weight: NonNegativeFloat = 0.0
-    """The loss weight of each accessibility task. Their heads are dropped after training."""
-    bare_chain_share: NonNegativeFloat = 0.0
-    """Chains that have no profile to add to each epoch, as a share of those that have one."""
     profile_dropout: Share = 0.0
     """The share of chains whose profile gives way to BLOSUM62 rows."""
     profile_noise: NonNegativeFloat = 0.0
     """The largest standard deviation of the noise added to a chain's log-odds."""
     residue_dropout: Share = 0.0
     """The share of residues that are shown as unknown."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MultitaskRecipe(Recipe):
+    epoch_residues: PositiveInt
+    pretraining_epochs: NonNegativeInt = 0
+    """The first epochs hold only the large tasks: secondary structure and accessibility."""
+    late_tasks: dict[str, NonNegativeInt] = field(default_factory=dict)
+    """Tasks that sit out this many epochs instead, because a network soon knows them by heart."""
+    task_weights: dict[str, PositiveFloat] = field(default_factory=dict)
+    """Each task's share of the draws and of the loss, where it is not 1."""
+    profile_share: Share | None = None
+    """Of a large task's residues, the share from chains with profiles. None: as in the data."""
+    positive_share: Share = 0.5
+    """Of another task's residues, the share from chains that have a rare label."""
+    natural_windows: NonNegativeInt = 0
+    """How many windows the natural-protein task trains the embedding on first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CnnRecipe(Recipe):
+    max_norm: PositiveFloat
+    """The limit on each dense unit's incoming weights."""
+    centred_kernels: bool = False
+    """Whether those weights are also kept at a mean of zero."""
+    initialisation: Literal["glorot", "paper"] = "glorot"
+    side_task_weight: NonNegativeFloat = 0.0
+    """The loss weight of each accessibility task. Their heads are dropped after training."""
+    bare_chain_share: NonNegativeFloat = 0.0
+    """Chains that have no profile to add to each epoch, as a share of those that have one."""
     sampling_start: Share = 0.4
     sampling_rise: tuple[Share, PositiveInt] = (0.1, 750_000)
     """(amount, every so many steps)."""
@@ -56,7 +79,7 @@ class Recipe:
         return min(self.sampling_start + amount * (step // every), self.sampling_limit)
 
 
-_PAPER = Recipe(
+_PAPER = CnnRecipe(
     epochs=50_000,
     patience=2_000,
     batch_residues=10_700,  # 50 chains of the mean length
@@ -66,7 +89,7 @@ _PAPER = Recipe(
     max_norm=0.15,
     initialisation="paper",
 )
-_CNN = Recipe(
+_CNN = CnnRecipe(
     epochs=40,
     patience=15,
     batch_residues=4_092,
@@ -89,26 +112,67 @@ _CONDITIONED = replace(
     sampling_rise=(0.1, 400),
     sampling_limit=0.85,
 )
+_MULTITASK = MultitaskRecipe(
+    epochs=20,
+    patience=20,
+    epoch_residues=1_500_000,
+    pretraining_epochs=12,
+    late_tasks={"dna_binding": 15, "protein_binding": 18},
+    batch_residues=4_096,
+    learning_rate=5e-3,
+    weight_decay=0.1,
+    dropout=0.02,
+    profile_share=0.7,
+    profile_dropout=0.1,
+    profile_noise=1.0,
+    residue_dropout=0.05,
+    natural_windows=8_000_000,
+)
+_ESM = MultitaskRecipe(
+    epochs=10,
+    patience=10,
+    epoch_residues=550_000,
+    batch_residues=1_920,
+    learning_rate=4e-4,
+    weight_decay=0.05,
+    dropout=0.1,
+    task_weights={
+        "ss8": 4.5,
+        "sa_relative": 0.8,
+        "sa_absolute": 0.4,
+        "topology": 1.6,
+        "signal_peptide": 0.6,
+        "coiled_coil": 0.7,
+        "dna_binding": 0.9,
+        "protein_binding": 0.4,
+    },
+    positive_share=0.65,
+)
 
-RECIPES = {
-    "default": {"cnn": _CNN, "conditioned_cnn": _CONDITIONED},
+RECIPES: dict[str, dict[str, Recipe]] = {
+    "default": {
+        "cnn": _CNN,
+        "conditioned_cnn": _CONDITIONED,
+        "multitask": _MULTITASK,
+        "esm2_8m": _ESM,
+    },
     "paper": {"cnn": _PAPER, "conditioned_cnn": _PAPER},
 }
 
 
-def with_changes(recipe: Recipe, changes: Sequence[str]) -> Recipe:
+def with_changes(recipe: Settings, changes: Sequence[str]) -> Settings:
     """Apply changes such as `epochs=5` or `rate_drop=[0.4, 1000]`."""
     fields = asdict(recipe)
     for change in changes:
         name, _, text = change.partition("=")
         if name not in fields:
-            raise InputError(f"a recipe has no {name!r}; it has {', '.join(fields)}")
+            raise InputError(f"the recipe has no {name!r}; it has {', '.join(fields)}")
         try:
             fields[name] = json.loads(text)
         except ValueError:
             fields[name] = text
     try:
-        return TypeAdapter(Recipe).validate_python(fields)
+        return TypeAdapter(type(recipe)).validate_python(fields)
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(f"recipe setting {problem['loc'][0]}: {problem['msg']}") from None

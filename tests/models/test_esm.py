@@ -1,0 +1,39 @@
+import keras
+import numpy as np
+from huggingface_hub import hf_hub_download
+from safetensors.numpy import load_file
+
+from tests.helpers import UBIQUITIN, needs_data
+from zoo.architecture import EsmArchitecture
+from zoo.features import ESM_PAD, esm_tokens, tokenise
+from zoo.models.esm import backbone_weights
+from zoo.models.networks import build_network
+from zoo.models.weights import get_weights, set_weights
+
+TOKENS = esm_tokens(tokenise(UBIQUITIN))[None]
+
+
+@needs_data
+def test_the_backbone_equals_that_of_transformers():
+    shape = EsmArchitecture()
+    file = hf_hub_download(shape.repository, "model.safetensors", revision=shape.revision)
+    network = build_network(shape)
+    set_weights(network, get_weights(network) | backbone_weights(load_file(file), shape.layers))
+    hidden = np.array(
+        keras.Model(network.input, network.get_layer("backbone").output)({"tokens": TOKENS})
+    )
+    # `last_hidden_state` of transformers 5.27.1, at these tokens and channels.
+    pinned = [
+        [0.1612, 0.4150, -0.5740],
+        [-0.0533, 0.1383, 0.0325],
+        [-0.0137, 0.0461, -0.0348],
+        [0.1718, -0.1572, -0.4174],
+    ]
+    np.testing.assert_allclose(hidden[0, [0, 1, 40, 77]][:, [0, 100, 319]], pinned, atol=1e-4)
+
+
+def test_padding_changes_nothing():
+    network = build_network(EsmArchitecture(layers=1, width=16, attention_heads=2, head_filters=8))
+    padded = np.pad(TOKENS, [(0, 0), (0, 9)], constant_values=ESM_PAD)
+    alone, with_padding = (np.array(network({"tokens": x})["ss8"]) for x in (TOKENS, padded))
+    np.testing.assert_allclose(with_padding[:, :-9], alone, atol=1e-5)

@@ -1,0 +1,121 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy.special import log_softmax
+
+import zoo
+from tests.helpers import random_sequence, toy_chains
+from zoo.architecture import EsmArchitecture, WindowArchitecture
+from zoo.data.chain import Chain
+from zoo.data.splits import Split
+from zoo.features import NO_LABEL
+from zoo.runtime.labelling import Rule, Scored
+from zoo.sequence import AMINO_ACIDS
+from zoo.training.draws import TaskDraws
+from zoo.training.finish import write_trained
+from zoo.training.multitask_trainer import MultitaskTrainer
+from zoo.training.natural import learn_embedding, window_pairs
+from zoo.training.recipes import MultitaskRecipe
+from zoo.training.rules import calibrated, climb, fit_rules
+from zoo_export.export import export
+
+HEADS = ("ss8", "dna_binding")
+WINDOW = WindowArchitecture(heads=HEADS, window=5, hidden_units=16)
+RECIPE = MultitaskRecipe(
+    epochs=4,
+    patience=4,
+    pretraining_epochs=1,
+    epoch_residues=12_000,
+    batch_residues=256,
+    learning_rate=0.02,
+    dropout=0,
+)
+
+
+def binders(count, seed=0):
+    """Every arginine binds."""
+    sequences = [random_sequence(60, 500 + seed + number) for number in range(count)]
+    return [
+        Chain(zoo.Protein("b", s), {"dna_binding": "".join("B" if x == "R" else "." for x in s)})
+        for s in sequences
+    ]
+
+
+SPLIT = Split(toy_chains(100) + binders(15), toy_chains(5, seed=1000) + binders(5, seed=100))
+
+
+def test_large_tasks_come_first_and_then_all_get_equal_draws():
+    trainer = MultitaskTrainer(WINDOW, RECIPE, SPLIT, seed=0)
+
+    def labelled(epoch):
+        batches = trainer._batches(epoch, np.random.default_rng(0))
+        return [sum((targets[task] != NO_LABEL).sum() for _, targets in batches) for task in HEADS]
+
+    assert labelled(1) == pytest.approx([12_000, 0], rel=0.05)
+    assert labelled(2) == pytest.approx([6_000, 6_000], rel=0.05)
+
+
+def test_draws_run_on_across_epochs_and_favour_rare_labels():
+    negatives = [Chain(c.protein, {"dna_binding": "." * 60}) for c in toy_chains(40)]
+    positives = [chain for chain in binders(30) if "B" in chain.labels["dna_binding"]][:10]
+    draws = TaskDraws("dna_binding", negatives + positives, RECIPE, np.inf, seed=0)
+    drawn = Counter(map(id, draws.between(0, 1500) + draws.between(1500, 4801)))
+    assert [drawn[id(chain)] for chain in negatives + positives] == [1] * 40 + [4] * 10
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [WINDOW, EsmArchitecture(heads=HEADS, layers=1, width=16, attention_heads=2, head_filters=16)],
+)
+def test_each_task_is_learned_from_its_own_chains(shape, tmp_path):
+    trainer = MultitaskTrainer(shape, RECIPE, SPLIT, seed=0)
+    manifest = write_trained(tmp_path, "toy", trainer, trainer.fit(tmp_path, start={}))
+    assert list(manifest.profile_rules) == (["ss8"] if shape is WINDOW else [])
+    export(tmp_path, tmp_path / "onnx", "onnx")
+    model, (chain,) = zoo.load(tmp_path / "onnx"), binders(1, seed=200)
+    assert model.tasks == ["ss8", "ss3", "dna_binding"]
+    assert model.predict(chain.protein).labels["dna_binding"] == chain.labels["dna_binding"]
+    assert (
+        manifest.training["validation_q8"]["with_profile" if shape is WINDOW else "without_profile"]
+        > 90
+    )
+
+
+def test_natural_windows_differ_from_their_copies_only_in_the_middle():
+    real, altered = window_pairs([c.protein for c in binders(3)], 500, np.random.default_rng(0))
+    assert ((real != altered) == (np.arange(13) == 6)).all()
+
+
+def test_the_natural_task_puts_exchangeable_residues_together():
+    rng, groups = np.random.default_rng(0), [AMINO_ACIDS[:10], AMINO_ACIDS[10:]]
+    proteins = [zoo.Protein("p", "".join(rng.choice(list(groups[n % 2]), 200))) for n in range(50)]
+    vectors = learn_embedding(proteins, 4, 200_000, seed=0)[:20]
+    distances = np.linalg.norm(vectors[:, None] - vectors, axis=2)
+    assert max(distances[:10, :10].max(), distances[10:, 10:].max()) < distances[:10, 10:].min()
+
+
+def test_calibration_undoes_overconfidence_and_oversampling():
+    rng = np.random.default_rng(0)
+    logits = rng.normal(size=(2, 40_000)) + np.array([[-2], [0]])
+    truth = (logits + rng.gumbel(size=logits.shape)).argmax(axis=0)
+    scores = log_softmax(2 * (logits + np.array([[1.5], [0]])), axis=0)
+    rule = calibrated("dna_binding", Rule(), scores, scores.argmax(axis=0), truth)
+    assert rule.temperature == pytest.approx(2, abs=0.08)
+    assert [row[0] - row[1] for row in rule.offsets] == pytest.approx([-1.5, -1.5], abs=0.08)
+
+
+@pytest.mark.parametrize(("run_length", "wants_viterbi"), [(20, True), (1, False)])
+def test_viterbi_is_used_only_where_it_helps(run_length, wants_viterbi):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(2, size=4000).repeat(run_length)[:4000]
+    chain = Chain(
+        zoo.Protein("p", "A" * 4000), {"sa_relative": zoo.TASKS["sa_relative"].decode(truth)}
+    )
+    heads = {"sa_relative": log_softmax(3 * np.eye(2)[truth] + rng.normal(size=(4000, 2)), axis=1)}
+    rules = fit_rules([chain], [chain], [Scored(heads)], viterbi=True)
+    assert bool(rules["sa_relative"].grammars) == wants_viterbi
+
+
+def test_climbing_finds_the_top():
+    assert climb(lambda p: -((p[0] - 1.25) ** 2) - (p[1] + 2.5) ** 2, 2) == (1.25, -2.5)

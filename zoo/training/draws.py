@@ -1,0 +1,44 @@
+"""Which chains an epoch of multitask training holds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from zoo.data.chain import Chain
+from zoo.tasks import HEADS
+from zoo.training.recipes import MultitaskRecipe
+
+
+class TaskDraws:
+    """One task's chains, in passes that run on from epoch to epoch, so that none is favoured."""
+
+    def __init__(
+        self, task: str, chains: Sequence[Chain], recipe: MultitaskRecipe, longest: float, seed: int
+    ) -> None:
+        """`longest` is the length past which a chain will be cropped."""
+        rare = HEADS[task].rare
+        share = recipe.positive_share if rare else recipe.profile_share
+        own: list[list[Chain]] = [[], []]
+        for chain in chains:
+            if chain.has(task):
+                positive = any(letter in chain.truth(task) for letter in rare)
+                wanted = positive if rare else chain.protein.profile is not None
+                own[wanted and share is not None].append(chain)
+        shares = [1 - share, share] if share is not None and all(own) else [1.0, 1.0]
+        self._seed = [seed, list(HEADS).index(task)]
+        # Each pool with the number of its chains to draw for each residue of the task.
+        self._pools = [
+            (pool, part / np.mean([min(len(chain), longest) for chain in pool]))
+            for pool, part in zip(own, shares, strict=True)
+            if pool
+        ]
+
+    def between(self, first: float, last: float) -> list[Chain]:
+        """The chains from the task's residue number `first` to `last`, counted over all epochs."""
+        drawn = []
+        for pool, rate in self._pools:
+            turns, places = np.divmod(np.arange(int(first * rate), int(last * rate)), len(pool))
+            for turn in np.unique(turns):
+                order = np.random.default_rng([*self._seed, turn]).permutation(len(pool))
+                drawn += [pool[index] for index in order[places[turns == turn]]]
+        return drawn

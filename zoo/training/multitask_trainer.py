@@ -1,0 +1,153 @@
+"""Training one network on several tasks, each from its own data set."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from zoo.architecture import EsmArchitecture, WindowArchitecture
+from zoo.data.chain import Chain
+from zoo.data.splits import Split
+from zoo.errors import InputError
+from zoo.features import NO_LABEL
+from zoo.models.esm import backbone_weights
+from zoo.models.fourier import tile_outputs
+from zoo.models.networks import build_network
+from zoo.runtime.labelling import Scored
+from zoo.tasks import HEADS
+from zoo.training.draws import TaskDraws
+from zoo.training.examples import (
+    LONGEST_CROP,
+    Arrays,
+    Rows,
+    augment,
+    batches_of,
+    to_rows,
+    token_batches,
+)
+from zoo.training.natural import proteome_embedding
+from zoo.training.recipes import MultitaskRecipe
+from zoo.training.scoring import score_chains
+from zoo.training.trainer import Start, Trainer, summed_loss
+
+_VALIDATION_SHARE = 0.1
+"""Of an epoch's residues."""
+
+
+class MultitaskTrainer(Trainer):
+    """A drawn chain trains every task that it has labels for; the loss is scaled to match."""
+
+    architecture: WindowArchitecture | EsmArchitecture
+    recipe: MultitaskRecipe
+    score_name = "information %"
+    tries_viterbi = True
+
+    def __init__(
+        self,
+        architecture: WindowArchitecture | EsmArchitecture,
+        recipe: MultitaskRecipe,
+        split: Split,
+        seed: int,
+    ) -> None:
+        super().__init__(architecture, recipe, split, seed)
+        self.model = build_network(architecture, recipe.dropout)
+        if unknown := {*recipe.task_weights, *recipe.late_tasks} - set(HEADS):
+            raise InputError(f"the recipe names an unknown task, {min(unknown)!r}")
+        self._weights = {task: recipe.task_weights.get(task, 1.0) for task in architecture.heads}
+        self._draws = self._task_draws(split.training)
+        sample = self._batches(recipe.epochs, np.random.default_rng(0))
+        self._counts = {task: _class_counts(sample, task) for task in self._weights}
+        scales = {
+            task: float(weight * len(sample) / self._counts[task].sum())
+            for task, weight in self._weights.items()
+        }
+        self._compile(summed_loss, scales, len(sample))
+
+        residues = _VALIDATION_SHARE * recipe.epoch_residues / len(self._weights)
+        draws = self._task_draws(split.validation).values()
+        chains = [chain for task in draws for chain in task.between(0, residues)]
+        plain = replace(recipe, profile_dropout=0, profile_noise=0, residue_dropout=0)
+        self._validation = self._cut(chains, plain, np.random.default_rng(0))
+
+    def score(self, chains: Sequence[Chain]) -> list[Scored]:
+        return score_chains(self.model, self.architecture, chains)
+
+    def validate(self) -> float:
+        explained = self.explained()
+        return float(np.average(list(explained.values()), weights=list(self._weights.values())))
+
+    def explained(self) -> dict[str, float]:
+        """The percentage of each task's label entropy that the network explains."""
+        counts = {task: _class_counts(self._validation, task) for task in self._weights}
+        entropies = {task: -(n * np.log(n / n.sum())).sum() for task, n in counts.items()}
+        explained = dict.fromkeys(self._weights, 100.0)
+        for inputs, targets in self._validation:
+            for task, outputs in self.model.predict_on_batch(inputs).items():
+                is_true = targets[task][..., None] == np.arange(outputs.shape[-1])
+                explained[task] += 100 * float(outputs[is_true].sum() / entropies[task])
+        return explained
+
+    def _task_draws(self, chains: Sequence[Chain]) -> dict[str, TaskDraws]:
+        longest = LONGEST_CROP if isinstance(self.architecture, EsmArchitecture) else np.inf
+        return {t: TaskDraws(t, chains, self.recipe, longest, self.seed) for t in self._weights}
+
+    def _batches(self, epoch: int, rng: np.random.Generator) -> list[Rows]:
+        chains = [
+            chain
+            for task, draws in self._draws.items()
+            for chain in draws.between(self._drawn(task, epoch - 1), self._drawn(task, epoch))
+        ]
+        return self._cut(chains, self.recipe, rng)
+
+    def _drawn(self, task: str, epochs: int) -> float:
+        """The residues drawn for a task in the first `epochs`."""
+        recipe, shares = self.recipe, 0.0
+        waits = {t: recipe.pretraining_epochs * bool(HEADS[t].rare) for t in self._weights}
+        waits |= {t: wait for t, wait in recipe.late_tasks.items() if t in waits}
+        # The first tasks start at once, and the last by the final epoch.
+        waits = {t: min(w, recipe.epochs - 1) * (w > min(waits.values())) for t, w in waits.items()}
+        for epoch in range(waits[task], epochs):
+            joined = sum(weight for t, weight in self._weights.items() if waits[t] <= epoch)
+            shares += self._weights[task] / joined
+        return shares * recipe.epoch_residues
+
+    def _cut(
+        self, chains: Sequence[Chain], recipe: MultitaskRecipe, rng: np.random.Generator
+    ) -> list[Rows]:
+        examples = [augment(chain, list(self._weights), recipe, rng) for chain in chains]
+        if isinstance(self.architecture, EsmArchitecture):
+            return token_batches(examples, recipe.batch_residues, rng)
+        # Short rows, so that every batch mixes many chains of all tasks.
+        length = tile_outputs(self.architecture.window)
+        inputs, targets = to_rows(examples, self.architecture.margin, length)
+        rows = {name: inputs[name] for name in self.model.input}, targets
+        order = rng.permutation(len(inputs["residues"]))
+        return batches_of(rows, order, max(1, recipe.batch_residues // length))
+
+    def _initialise(self, weights: Arrays, start: Start, rng: np.random.Generator) -> None:
+        # A head starts at its class frequencies, so a task that joins late upsets nothing.
+        for task, counts in self._counts.items():
+            weights[f"{task}_logits.kernel1"][...] = 0
+            weights[f"{task}_logits.bias"][...] = np.log(counts / counts.sum())
+        for name, array in (self._pretrained() if start is None else start).items():
+            if name in weights and weights[name].shape != array.shape:
+                raise InputError(f"the starting model has another architecture ({name} differs)")
+            weights[name] = array
+
+    def _pretrained(self) -> Arrays:
+        shape, windows = self.architecture, self.recipe.natural_windows
+        if isinstance(shape, EsmArchitecture):
+            from huggingface_hub import hf_hub_download
+
+            file = hf_hub_download(shape.repository, "model.safetensors", revision=shape.revision)
+            return backbone_weights(load_file(file), shape.layers)
+        if not (windows and shape.embedding):
+            return {}
+        return {"embedding.table": proteome_embedding(shape.embedding, windows, self.seed)}
+
+
+def _class_counts(batches: Sequence[Rows], task: str) -> np.ndarray:
+    """With half a residue added, so that no class is impossible."""
+    labels = np.concatenate([targets[task].ravel() for _, targets in batches])
+    return np.bincount(labels[labels != NO_LABEL], minlength=len(HEADS[task].letters)) + 0.5

@@ -1,0 +1,182 @@
+"""Setting thresholds, Viterbi weights and temperatures on the validation chains."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from zoo.data.chain import Chain
+from zoo.evaluation.metrics import confusion, matthews
+from zoo.evaluation.segments import match_segments
+from zoo.features import NO_LABEL
+from zoo.prediction import signal_length
+from zoo.runtime.coils import learn_coils
+from zoo.runtime.labelling import Arrays, Batch, Rule, Scored, ruled_tasks
+from zoo.runtime.topology import NONE, SIGNAL, learn_topology
+from zoo.runtime.viterbi import Grammar, learn_grammar
+from zoo.tasks import TASKS, UNLABELLED
+
+_FALSE_CALLS = 0.013
+"""The most residues that a rule may call in proteins that have no such feature."""
+_LEAST_GAIN = {"accuracy": 0.001, "mcc": 0.01}
+"""What Viterbi decoding must add to be worth its time, where it is optional."""
+
+
+def true_labels(chains: Sequence[Chain], task: str) -> np.ndarray:
+    return TASKS[task].encode("".join(chain.truth(task) for chain in chains))
+
+
+def fit_rules(
+    training: Sequence[Chain], validation: Sequence[Chain], scored: Sequence[Scored], viterbi: bool
+) -> dict[str, Rule]:
+    """A rule for each head that the validation chains have labels for."""
+    rules: dict[str, Rule] = {}
+    for task in ruled_tasks(Batch(scored[:1]).scores):
+        own = [
+            index
+            for index, chain in enumerate(validation)
+            if chain.has(task) or (task == "topology" and chain.has("signal_peptide"))
+        ]
+        if not own:
+            continue
+        chains, batch = [validation[i] for i in own], Batch([scored[i] for i in own])
+        chosen = {"ss3": batch.choose("ss3", rules["ss3"], {})} if task == "ss8" and rules else {}
+        texts = [chain.truth(task) for chain in training if chain.has(task)]
+        rule = _Search(task, chains, batch, chosen).best_rule(texts, viterbi)
+        labels, truth = batch.choose(task, rule, chosen), true_labels(chains, task)
+        if task == "topology":  # Chains with only a known signal peptide count for that label.
+            signal = true_labels(chains, "signal_peptide")
+            known = (truth == NO_LABEL) & ((signal == 0) | ((signal == 1) & (labels == SIGNAL)))
+            truth[known] = np.where(signal[known] == 0, SIGNAL, NONE)
+        rules[task] = calibrated(task, rule, batch.scores[task], labels, truth)
+    return rules
+
+
+class _Search:
+    def __init__(self, task: str, chains: Sequence[Chain], batch: Batch, chosen: Arrays) -> None:
+        self.task, self.chains, self.batch, self.chosen = task, chains, batch, chosen
+        self.letters, self.rare = TASKS[task].letters, TASKS[task].rare
+        self.truth = true_labels(chains, task)
+        is_negative = [set(chain.truth(task)) == {"."} for chain in chains]
+        self.in_negatives = np.repeat(is_negative, batch.lengths)
+
+    def best_rule(self, texts: Sequence[str], viterbi: bool) -> Rule:
+        if self.task == "topology":
+            return self._best_topology(learn_topology(texts))
+        if self.task == "coiled_coil":
+            return self._climb(Rule(grammars=learn_coils(texts)), [self.rare])
+        plain = Rule()
+        if self.rare:
+            plain = max((Rule([bias, 0.0]) for bias in np.arange(-16, 33) / 8), key=self._quality)
+        if not viterbi:
+            return plain
+        # Every pair of letters once, so that any labelling stays possible.
+        pieces = [a + b for a in self.letters for b in self.letters]
+        pieces += [piece for text in texts for piece in text.split(UNLABELLED) if piece]
+        # The moves already hold the class frequencies, which the network's scores would repeat.
+        counts = np.array([sum(piece.count(k) for piece in pieces) for k in self.letters])
+        start = Rule(plain.bias, [learn_grammar(pieces)], weight=4.0)
+        smooth = self._climb(
+            start, [self.rare] if self.rare else [], -np.log(counts / counts.max())
+        )
+        gain = self._quality(smooth) - self._quality(plain)
+        return smooth if gain > _LEAST_GAIN["mcc" if self.rare else "accuracy"] else plain
+
+    def _best_topology(self, grammar: Grammar) -> Rule:
+        # Until strands are favoured enough to make a barrel, a search has no slope to follow.
+        start = Rule([1.5 * (letter == "B") for letter in self.letters], [grammar])
+        rule = self._climb(start, ["B", "S", "M"])
+        if "cleavage" not in self.batch.scores:
+            return rule
+        rule = max((replace(rule, cut_weight=w) for w in (1.0, 2.0, 4.0, 8.0)), key=self._quality)
+        return self._climb(rule, ["S"])
+
+    def _climb(self, start: Rule, groups: Sequence[str], prior: np.ndarray | int = 0) -> Rule:
+        """Change the weight, and the bias of each group of letters, for as long as that helps."""
+
+        def rule(point: tuple[float, ...]) -> Rule:
+            weight = start.weight * 2 ** point[0]
+            bias = np.array(start.bias or [0.0] * len(self.letters)) + prior / weight
+            for group, shift in zip(groups, point[1:], strict=True):
+                bias[[self.letters.index(letter) for letter in group]] += shift
+            return replace(start, bias=bias.round(3).tolist(), weight=round(weight, 3))
+
+        return rule(climb(lambda point: self._quality(rule(point)), 1 + len(groups)))
+
+    def _quality(self, rule: Rule) -> float:
+        labels, known = self.batch.choose(self.task, rule, self.chosen), self.truth != NO_LABEL
+        if self.task == "topology":
+            ends = np.cumsum(self.batch.lengths)[:-1]
+            texts = [TASKS["topology"].decode(part) for part in np.split(labels, ends)]
+            return _topology_quality(self.chains, texts)
+        if self.rare:  # The rare labels come first.
+            truth, called = self.truth < len(self.rare), labels < len(self.rare)
+            excess = (
+                called[self.in_negatives].sum() / max(1, self.in_negatives.sum()) - _FALSE_CALLS
+            )
+            return matthews(confusion(truth[known], called[known])) - 100 * max(0.0, excess)
+        return float(np.mean((labels == self.truth)[known]))
+
+
+def _topology_quality(chains: Sequence[Chain], predicted: Sequence[str]) -> float:
+    """F1 of helices, strands, signal peptides, cleavage sites, and helices in membrane proteins."""
+    counts = np.zeros((5, 3))
+    for chain, labels in zip(chains, predicted, strict=True):
+        helices = match_segments(chain.truth("topology"), labels, "M+")
+        counts[0] += helices
+        counts[4] += helices if helices.true else 0
+        counts[1] += match_segments(chain.truth("topology"), labels, "B+")
+        if re.match("[S.]", signal := chain.truth("signal_peptide")):
+            true, called = signal_length(signal), signal_length(labels)
+            counts[2] += bool(true and called), bool(true), bool(called)
+            counts[3] += bool(true and true == called), bool(true), bool(called)
+    f1 = 2 * counts[:, 0] / np.maximum(counts[:, 1:].sum(axis=1), 1)
+    return float(np.average(f1, weights=[2, 1, 3, 1, 3]))
+
+
+def climb(quality: Callable[[tuple[float, ...]], float], dimensions: int) -> tuple[float, ...]:
+    """A coordinate search from zero, in ever smaller steps."""
+    quality, point = cache(quality), (0.0,) * dimensions
+    for step in (1.0, 0.5, 0.25):
+        for axis in range(dimensions):
+            for move in (step, -step):
+                while True:
+                    moved = (*point[:axis], point[axis] + move, *point[axis + 1 :])
+                    if abs(moved[axis]) > 4 or quality(moved) <= quality(point):
+                        break
+                    point = moved
+    return point
+
+
+def calibrated(
+    task: str, rule: Rule, scores: np.ndarray, labels: np.ndarray, truth: np.ndarray
+) -> Rule:
+    """The temperature and offsets under which the true labels are likeliest.
+
+    Rare classes are drawn too often in training, so they get an offset. A grammar knows what
+    the network does not, so there the offsets depend on its choice.
+    """
+    known, classes = truth != NO_LABEL, len(scores)
+    scores, labels = scores[:, known].astype(float), labels[known]
+    is_true = np.arange(classes)[:, None] == truth[known]
+    rows = 0 if not TASKS[task].rare else classes if classes > 2 else 1
+    row_of = np.eye(classes)[labels] if rows > 1 else np.ones((len(labels), rows))
+
+    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
+        offsets = values[1:].reshape(rows, classes)
+        fitted = log_softmax(values[0] * scores + offsets.T @ row_of.T, axis=0)
+        errors = np.exp(fitted) - is_true
+        gradient = np.append((errors * scores).sum(), (errors @ row_of).T + offsets)
+        return (-fitted[is_true].sum() + (offsets**2).sum() / 2) / len(labels), gradient / len(
+            labels
+        )
+
+    bounds = [(0.1, 4)] + [(None, None)] * (rows * classes)
+    options = {"maxiter": 60, "gtol": 1e-6}
+    best = minimize(loss, np.eye(len(bounds))[0], jac=True, bounds=bounds, options=options).x
+    offsets = np.resize(best[1:].round(3), (classes, classes)).tolist() if rows else []
+    return replace(rule, temperature=round(float(1 / best[0]), 3), offsets=offsets)
