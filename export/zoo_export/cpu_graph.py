@@ -2,6 +2,7 @@
 
 from graphlib import TopologicalSorter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -48,7 +49,7 @@ def _add_constant(graph: onnx.GraphProto, name: str, array: np.ndarray) -> None:
     graph.initializer.append(numpy_helper.from_array(array, name))
 
 
-def _fused(graph: onnx.GraphProto, operator: str, inputs: list[str], **attributes: int) -> str:
+def _fused(graph: onnx.GraphProto, operator: str, inputs: list[str], **attributes: Any) -> str:
     output = f"{inputs[0]}.{operator}"
     graph.node.append(helper.make_node(operator, inputs, [output], domain=_DOMAIN, **attributes))
     return output
@@ -65,7 +66,9 @@ def _use_int8(graph: onnx.GraphProto, kernel: onnx.TensorProto) -> onnx.NodeProt
     node, name = _next_of_type(graph, product.output[0], "Add"), kernel.name.removesuffix(".int8")
     kernel.dims[:] = [int(np.prod(kernel.dims[:-1])), kernel.dims[-1]]
     bias = f"{name.partition('.')[0]}.bias"
-    node.input[:] = [product.input[0], kernel.name, name + SCALE, "", bias]
+    # TensorFlow flattens the batch before a product, which this operator does not need.
+    (flatten,) = (other for other in graph.node if product.input[0] in other.output)
+    node.input[:] = [flatten.input[0], kernel.name, name + SCALE, "", bias]
     node.op_type, node.domain = "DynamicQuantizeMatMul", _DOMAIN
     return node
 

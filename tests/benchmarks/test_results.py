@@ -1,20 +1,24 @@
+import numpy as np
 import pytest
 
 import zoo
-from benchmarks import cards, throughput
-from benchmarks.accuracy import by_class, fed_back_q8
+from benchmarks import cards, cnn_speed
+from benchmarks.ablation import row_ratio, z_test
+from benchmarks.accuracy import fed_back_q8, proteome_shares
+from benchmarks.embedding import agreement
 from benchmarks.store import stored
 from tests.helpers import EXAMPLES, needs_data
-from zoo.data.chain import Chain
+from zoo.blosum import BLOSUM62
+from zoo.data.feature_sets import proteome
 from zoo.data.sets import TEST_SETS
-from zoo.evaluation.report import score_structure
+from zoo.evaluation.report import score_tasks
 from zoo.manifest import WEIGHTS
 from zoo.registry import find
 
 
 @pytest.mark.parametrize("name", zoo.list_models())
 def test_the_published_scores_are_those_of_the_shipped_weights(name):
-    manifest, results = find(name)[1], stored("accuracy")["models"][name]
+    manifest, results = find(name)[1], stored(f"accuracy_{name}")
     assert results["weights"] == manifest.checksums[WEIGHTS]
     assert manifest.scores == cards.headline_scores(name)
     (row,) = (
@@ -32,22 +36,43 @@ def test_the_cards_are_up_to_date():
 
 @needs_data
 def test_the_published_cb513_score_is_reproduced(model):
-    chains = TEST_SETS["cb513_profiles"]()
-    scores = score_structure(chains, list(model.predict_many(c.protein for c in chains)))
-    published = stored("accuracy")["models"][model.name]["sets"]["cb513_profiles"]
-    assert scores["q8"] == pytest.approx(published["q8"], abs=0.03)
+    name = "cb513" if model.name == "esm2_8m" else "cb513_profiles"
+    chains = TEST_SETS[name]()
+    predictions = [p.select(["ss8"]) for p in model.predict_many(c.protein for c in chains)]
+    q8 = score_tasks(chains, predictions)["ss8"]["accuracy"]
+    published = stored(f"accuracy_{model.name}")["sets"][name]["ss8"]["accuracy"]
+    # Int8 activations round differently from one kind of CPU to another.
+    assert q8 == pytest.approx(published, abs=0.15 if model.name == "esm2_8m" else 0.03)
     if model.name == "conditioned_cnn":
-        assert fed_back_q8(model.name, chains).value >= scores["q8"].value + 1.5
+        assert fed_back_q8(model.name, chains).value >= q8.value + 1.5
 
 
-def test_precision_and_recall():
-    chain = Chain(zoo.Protein("p", "MKTA"), {"ss8": "HHEE"})
-    scores = by_class([chain], ["HHHE"])
-    assert (scores["H"], scores["E"], scores["I"]) == ([0.667, 1.0], [1.0, 0.5], [0.0, 0.0])
+@needs_data
+def test_a_proteome_gets_believable_shares(multitask):
+    shares = proteome_shares(list(multitask.predict_many(proteome("e_coli"))))
+    assert 18 <= shares["membrane_helix"] <= 30 and 7 <= shares["signal_peptide"] <= 16
+    assert shares["coiled_coil"] <= 12
+
+
+def test_the_z_test():
+    assert z_test((50, 100), (50, 100)) == 1
+    assert z_test((40, 100), (60, 100)) == pytest.approx(0.0047)
+
+
+def test_the_rows_of_table_2_that_are_not_by_residue():
+    assert row_ratio("sp (prot)", "SS...", "....S") == (1, 1)
+    assert row_ratio("tm (seg)", "MMMMM.MMMMM", "MMMMM......") == (2, 3)
+    assert row_ratio("cc (seg)", "abc..", "cd..a") == (3, 5)
+
+
+def test_agreement_with_blosum62_is_chance_for_random_vectors():
+    vectors = np.random.default_rng(0).normal(size=(200, 20, 15))
+    assert np.mean([agreement(v, 3)[0] for v in vectors]) == pytest.approx(300 / 19, abs=1.2)
+    assert agreement(BLOSUM62, 3)[0] > 70
 
 
 def test_the_keras_baseline_computes_the_same_labels(cnn):
-    outputs = throughput._keras_job(EXAMPLES, 21)()["ss8"]
+    outputs = cnn_speed._keras_job(EXAMPLES, 21)()["ss8"]
     assert outputs.shape == (3, 700, 8)
     labels = zoo.TASKS["ss8"].decode(outputs[0, :76].argmax(axis=1))
     assert labels == cnn.predict(EXAMPLES[0]).labels["ss8"]

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from zoo.data.splits import Split
 from zoo.features import NO_LABEL
 from zoo.runtime.labelling import Rule, Scored
 from zoo.sequence import AMINO_ACIDS
+from zoo.training.checkpoint import Run
 from zoo.training.draws import TaskDraws
 from zoo.training.finish import write_trained
 from zoo.training.multitask_trainer import MultitaskTrainer
@@ -52,6 +54,8 @@ def test_large_tasks_come_first_and_then_all_get_equal_draws():
         batches = trainer._batches(epoch, np.random.default_rng(0))
         return [sum((targets[task] != NO_LABEL).sum() for _, targets in batches) for task in HEADS]
 
+    history = [{"validation": score} for score in (9, 5, 4)]
+    assert Run({}, history, partial_epochs=trainer.partial_epochs).best_epoch == 2
     assert labelled(1) == pytest.approx([12_000, 0], rel=0.05)
     assert labelled(2) == pytest.approx([6_000, 6_000], rel=0.05)
 
@@ -62,6 +66,12 @@ def test_draws_run_on_across_epochs_and_favour_rare_labels():
     draws = TaskDraws("dna_binding", negatives + positives, RECIPE, np.inf, seed=0)
     drawn = Counter(map(id, draws.between(0, 1500) + draws.between(1500, 4801)))
     assert [drawn[id(chain)] for chain in negatives + positives] == [1] * 40 + [4] * 10
+
+
+def test_one_stray_negative_does_not_get_half_of_the_draws():
+    stray = Chain(toy_chains(1)[0].protein, {"dna_binding": "." * 60})
+    draws = TaskDraws("dna_binding", [stray, *binders(19)], RECIPE, np.inf, seed=0)
+    assert sum(chain is stray for chain in draws.between(0, 1201)) == 1
 
 
 @pytest.mark.parametrize(
@@ -80,6 +90,15 @@ def test_each_task_is_learned_from_its_own_chains(shape, tmp_path):
         manifest.training["validation_q8"]["with_profile" if shape is WINDOW else "without_profile"]
         > 90
     )
+
+
+def test_a_late_tasks_output_layer_is_solved_after_training(tmp_path):
+    recipe = replace(RECIPE, epochs=2, learning_rate=1e-9, late_tasks={"dna_binding": 1})
+    trainer = MultitaskTrainer(replace(WINDOW, window=1), recipe, SPLIT, seed=0)
+    trainer.fit(tmp_path, start={})
+    (chain,) = binders(1, seed=200)
+    binding = trainer.score([chain])[0].heads["dna_binding"][:, 0]
+    assert chain.protein.sequence[binding.argmax()] == "R" and np.ptp(binding) > 0.05
 
 
 def test_natural_windows_differ_from_their_copies_only_in_the_middle():

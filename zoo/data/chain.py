@@ -7,7 +7,7 @@ from zoo.errors import InputError
 from zoo.protein import Protein
 from zoo.tasks import UNLABELLED, ss3_labels
 
-_CLEAVAGE_REACH = 60
+CLEAVAGE_REACH = 60
 """No signal peptide is longer, so later residues would teach nothing."""
 
 
@@ -33,12 +33,21 @@ class Chain:
         if task == "ss3":
             return ss3_labels(self.truth("ss8"))
         if task == "cleavage":
-            start = self.truth("signal_peptide")[:_CLEAVAGE_REACH]
+            start = self.truth("signal_peptide")[:CLEAVAGE_REACH]
             return re.sub("S(?!S)", "C", start).replace("S", ".").ljust(len(self), UNLABELLED)
         return self.labels.get(task, UNLABELLED * len(self))
 
     def has(self, task: str) -> bool:
         return bool(self.truth(task).strip(UNLABELLED))
+
+    def start(self, length: int) -> "Chain":
+        protein, profile = self.protein, self.protein.profile
+        return Chain(
+            Protein(
+                protein.id, protein.sequence[:length], None if profile is None else profile[:length]
+            ),
+            {task: labels[:length] for task, labels in self.labels.items()},
+        )
 
     def without_profile(self) -> "Chain":
         return Chain(self.protein.with_profile(None), self.labels)

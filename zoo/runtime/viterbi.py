@@ -27,7 +27,7 @@ def learn_grammar(texts: Iterable[str], limits: Mapping[str, tuple[int, int]] = 
             lengths += map(len, re.findall(f"{letter}+", text))
             text = re.sub(f"{letter}+", letter, text)
         moves.update(map("".join, pairwise(START + text + END)))
-    totals = {a: sum(n for move, n in moves.items() if move[0] == a) for a, _ in moves}
+    totals = {k[0]: sum(n for move, n in moves.items() if move[0] == k[0]) for k in moves}
     return Grammar(
         moves={move: _log(n / totals[move[0]]) for move, n in sorted(moves.items())},
         lengths={k: _length_scores(runs[k], *limits[k]) for k in limits if k in totals},

@@ -25,10 +25,12 @@ class Run:
     """One entry a finished epoch."""
     best: dict[str, np.ndarray] = field(default_factory=dict)
     """The weights of the epoch with the best validation score."""
+    partial_epochs: int = 0
 
     @property
     def best_epoch(self) -> int:
-        return 1 + int(np.argmax([epoch["validation"] for epoch in self.history]))
+        skipped = min(self.partial_epochs, len(self.history) - 1)
+        return 1 + skipped + int(np.argmax([e["validation"] for e in self.history[skipped:]]))
 
 
 def save_checkpoint(path: Path, run: Run, model: keras.Model) -> None:

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from zoo.data.chain import Chain
+from zoo.data.chain import CLEAVAGE_REACH, Chain
 from zoo.tasks import HEADS
 from zoo.training.recipes import MultitaskRecipe
+
+LEAST_POOL = 10
+"""Fewer chains of a kind are strays, which get no share of their own."""
 
 
 class TaskDraws:
@@ -21,10 +24,14 @@ class TaskDraws:
         own: list[list[Chain]] = [[], []]
         for chain in chains:
             if chain.has(task):
+                if task == "cleavage":  # The rest of the chain would only cost time.
+                    chain = chain.start(CLEAVAGE_REACH + 10)
                 positive = any(letter in chain.truth(task) for letter in rare)
                 wanted = positive if rare else chain.protein.profile is not None
-                own[wanted and share is not None].append(chain)
-        shares = [1 - share, share] if share is not None and all(own) else [1.0, 1.0]
+                own[wanted].append(chain)
+        if share is None or min(map(len, own)) < LEAST_POOL:
+            own, share = [own[0] + own[1], []], 0.0
+        shares = [1 - share, share]
         self._seed = [seed, list(HEADS).index(task)]
         # Each pool with the number of its chains to draw for each residue of the task.
         self._pools = [

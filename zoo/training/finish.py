@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,8 @@ def write_trained(folder: Path, name: str, trainer: Trainer, run: Run) -> Manife
     profiled = [chain for chain in validation if chain.protein.profile is not None]
     if profiled and "profile" in trainer.model.input:
         modes["with_profile"] = profiled
-    rules, q8 = {"with_profile": {}}, {}
+    rules: dict[str, dict[str, dict[str, Any]]] = {"with_profile": {}}
+    q8 = {}
     for mode, chains in modes.items():
         scored = trainer.score(chains)
         fitted = fit_rules(training, chains, scored, trainer.tries_viterbi)

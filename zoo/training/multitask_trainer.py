@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -14,8 +15,10 @@ from zoo.features import NO_LABEL
 from zoo.models.esm import backbone_weights
 from zoo.models.fourier import tile_outputs
 from zoo.models.networks import build_network
+from zoo.models.weights import set_weights
 from zoo.runtime.labelling import Scored
 from zoo.tasks import HEADS
+from zoo.training.checkpoint import Run
 from zoo.training.draws import TaskDraws
 from zoo.training.examples import (
     LONGEST_CROP,
@@ -28,10 +31,11 @@ from zoo.training.examples import (
 )
 from zoo.training.natural import proteome_embedding
 from zoo.training.recipes import MultitaskRecipe
+from zoo.training.refit import refit_head
 from zoo.training.scoring import score_chains
 from zoo.training.trainer import Start, Trainer, summed_loss
 
-_VALIDATION_SHARE = 0.1
+_VALIDATION_SHARE, _REFIT_SHARE = 0.1, 0.15
 """Of an epoch's residues."""
 
 
@@ -55,6 +59,8 @@ class MultitaskTrainer(Trainer):
         if unknown := {*recipe.task_weights, *recipe.late_tasks} - set(HEADS):
             raise InputError(f"the recipe names an unknown task, {min(unknown)!r}")
         self._weights = {task: recipe.task_weights.get(task, 1.0) for task in architecture.heads}
+        self._waits = _epochs_to_wait(architecture.heads, recipe)
+        self.partial_epochs = max(self._waits.values())
         self._draws = self._task_draws(split.training)
         sample = self._batches(recipe.epochs, np.random.default_rng(0))
         self._counts = {task: _class_counts(sample, task) for task in self._weights}
@@ -69,6 +75,16 @@ class MultitaskTrainer(Trainer):
         chains = [chain for task in draws for chain in task.between(0, residues)]
         plain = replace(recipe, profile_dropout=0, profile_noise=0, residue_dropout=0)
         self._validation = self._cut(chains, plain, np.random.default_rng(0))
+
+    def fit(self, folder: Path, start: Start = None) -> Run:
+        run, rng = super().fit(folder, start), np.random.default_rng(self.seed)
+        for task in self._weights:
+            # A late task gets too few steps for its own output layer to converge.
+            if task in self.recipe.late_tasks and len(HEADS[task].letters) == 2:
+                chains = self._draws[task].between(0, _REFIT_SHARE * self.recipe.epoch_residues)
+                run.best |= refit_head(self.model, task, self._cut(chains, self.recipe, rng))
+        set_weights(self.model, run.best)
+        return run
 
     def score(self, chains: Sequence[Chain]) -> list[Scored]:
         return score_chains(self.model, self.architecture, chains)
@@ -102,15 +118,11 @@ class MultitaskTrainer(Trainer):
 
     def _drawn(self, task: str, epochs: int) -> float:
         """The residues drawn for a task in the first `epochs`."""
-        recipe, shares = self.recipe, 0.0
-        waits = {t: recipe.pretraining_epochs * bool(HEADS[t].rare) for t in self._weights}
-        waits |= {t: wait for t, wait in recipe.late_tasks.items() if t in waits}
-        # The first tasks start at once, and the last by the final epoch.
-        waits = {t: min(w, recipe.epochs - 1) * (w > min(waits.values())) for t, w in waits.items()}
-        for epoch in range(waits[task], epochs):
-            joined = sum(weight for t, weight in self._weights.items() if waits[t] <= epoch)
+        shares = 0.0
+        for epoch in range(self._waits[task], epochs):
+            joined = sum(weight for t, weight in self._weights.items() if self._waits[t] <= epoch)
             shares += self._weights[task] / joined
-        return shares * recipe.epoch_residues
+        return shares * self.recipe.epoch_residues
 
     def _cut(
         self, chains: Sequence[Chain], recipe: MultitaskRecipe, rng: np.random.Generator
@@ -145,6 +157,16 @@ class MultitaskTrainer(Trainer):
         if not (windows and shape.embedding):
             return {}
         return {"embedding.table": proteome_embedding(shape.embedding, windows, self.seed)}
+
+
+def _epochs_to_wait(tasks: Sequence[str], recipe: MultitaskRecipe) -> dict[str, int]:
+    """The first tasks start at once, and the last by the final epoch."""
+    waits = {
+        task: recipe.late_tasks.get(task, recipe.pretraining_epochs if HEADS[task].rare else 0)
+        for task in tasks
+    }
+    first = min(waits.values())
+    return {t: min(wait, recipe.epochs - 1) if wait > first else 0 for t, wait in waits.items()}
 
 
 def _class_counts(batches: Sequence[Rows], task: str) -> np.ndarray:

@@ -46,7 +46,7 @@ class MultitaskRecipe(Recipe):
     pretraining_epochs: NonNegativeInt = 0
     """The first epochs hold only the large tasks: secondary structure and accessibility."""
     late_tasks: dict[str, NonNegativeInt] = field(default_factory=dict)
-    """Tasks that sit out this many epochs instead, because a network soon knows them by heart."""
+    """Tasks that sit out this many epochs instead, so that their few chains are not overfitted."""
     task_weights: dict[str, PositiveFloat] = field(default_factory=dict)
     """Each task's share of the draws and of the loss, where it is not 1."""
     profile_share: Share | None = None
@@ -117,7 +117,7 @@ _MULTITASK = MultitaskRecipe(
     patience=20,
     epoch_residues=1_500_000,
     pretraining_epochs=12,
-    late_tasks={"dna_binding": 15, "protein_binding": 18},
+    late_tasks={"dna_binding": 15, "protein_binding": 19},
     batch_residues=4_096,
     learning_rate=5e-3,
     weight_decay=0.1,

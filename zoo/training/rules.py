@@ -16,12 +16,20 @@ from zoo.features import NO_LABEL
 from zoo.prediction import signal_length
 from zoo.runtime.coils import learn_coils
 from zoo.runtime.labelling import Arrays, Batch, Rule, Scored, ruled_tasks
-from zoo.runtime.topology import NONE, SIGNAL, learn_topology
+from zoo.runtime.topology import NONE, SIGNAL, STRAND, learn_topology
 from zoo.runtime.viterbi import Grammar, learn_grammar
 from zoo.tasks import TASKS, UNLABELLED
+from zoo.training.draws import LEAST_POOL
 
 _FALSE_CALLS = 0.013
 """The most residues that a rule may call in proteins that have no such feature."""
+_TOPOLOGY_WEIGHTS = {
+    "helices of membrane proteins": 6,
+    "membrane proteins": 2,
+    "strands": 1,
+    "signal peptides": 3,
+    "cleavage sites": 1,
+}
 _LEAST_GAIN = {"accuracy": 0.001, "mcc": 0.01}
 """What Viterbi decoding must add to be worth its time, where it is optional."""
 
@@ -62,7 +70,8 @@ class _Search:
         self.letters, self.rare = TASKS[task].letters, TASKS[task].rare
         self.truth = true_labels(chains, task)
         is_negative = [set(chain.truth(task)) == {"."} for chain in chains]
-        self.in_negatives = np.repeat(is_negative, batch.lengths)
+        enough = sum(is_negative) >= LEAST_POOL
+        self.in_negatives = np.repeat(is_negative, batch.lengths) & enough
 
     def best_rule(self, texts: Sequence[str], viterbi: bool) -> Rule:
         if self.task == "topology":
@@ -87,9 +96,12 @@ class _Search:
         return smooth if gain > _LEAST_GAIN["mcc" if self.rare else "accuracy"] else plain
 
     def _best_topology(self, grammar: Grammar) -> Rule:
-        # Until strands are favoured enough to make a barrel, a search has no slope to follow.
-        start = Rule([1.5 * (letter == "B") for letter in self.letters], [grammar])
-        rule = self._climb(start, ["B", "S", "M"])
+        rule = self._climb(Rule(grammars=[grammar]), ["S", "M"])
+        # Until strands are favoured enough to make a barrel, a climb has no slope to follow.
+        with_strands = [
+            np.add(rule.bias, shift * np.eye(len(rule.bias))[STRAND]) for shift in np.arange(11) / 2
+        ]
+        rule = max((replace(rule, bias=bias.tolist()) for bias in with_strands), key=self._quality)
         if "cleavage" not in self.batch.scores:
             return rule
         rule = max((replace(rule, cut_weight=w) for w in (1.0, 2.0, 4.0, 8.0)), key=self._quality)
@@ -123,19 +135,19 @@ class _Search:
 
 
 def _topology_quality(chains: Sequence[Chain], predicted: Sequence[str]) -> float:
-    """F1 of helices, strands, signal peptides, cleavage sites, and helices in membrane proteins."""
-    counts = np.zeros((5, 3))
+    """A weighted mean of F1 scores, over proteins of every kind."""
+    counts = {name: np.zeros(3) for name in _TOPOLOGY_WEIGHTS}
     for chain, labels in zip(chains, predicted, strict=True):
         helices = match_segments(chain.truth("topology"), labels, "M+")
-        counts[0] += helices
-        counts[4] += helices if helices.true else 0
-        counts[1] += match_segments(chain.truth("topology"), labels, "B+")
+        counts["helices of membrane proteins"] += helices if helices.true else 0
+        counts["membrane proteins"] += np.sign(helices)
+        counts["strands"] += match_segments(chain.truth("topology"), labels, "B+")
         if re.match("[S.]", signal := chain.truth("signal_peptide")):
             true, called = signal_length(signal), signal_length(labels)
-            counts[2] += bool(true and called), bool(true), bool(called)
-            counts[3] += bool(true and true == called), bool(true), bool(called)
-    f1 = 2 * counts[:, 0] / np.maximum(counts[:, 1:].sum(axis=1), 1)
-    return float(np.average(f1, weights=[2, 1, 3, 1, 3]))
+            counts["signal peptides"] += np.sign([min(true, called), true, called])
+            counts["cleavage sites"] += np.sign([true * (true == called), true, called])
+    f1 = [2 * found / max(true + called, 1) for found, true, called in counts.values()]
+    return float(np.average(f1, weights=list(_TOPOLOGY_WEIGHTS.values())))
 
 
 def climb(quality: Callable[[tuple[float, ...]], float], dimensions: int) -> tuple[float, ...]:

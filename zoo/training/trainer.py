@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import keras
@@ -50,6 +51,8 @@ class Trainer(ABC):
     model: keras.Model
     score_name: str
     tries_viterbi: bool
+    partial_epochs = 0
+    """The first epochs, which lack a task and so cannot be the best."""
 
     def __init__(self, architecture: Architecture, recipe: Recipe, split: Split, seed: int) -> None:
         self.architecture, self.recipe, self.split, self.seed = architecture, recipe, split, seed
@@ -81,6 +84,7 @@ class Trainer(ABC):
             self._initialise(weights, start, np.random.default_rng(self.seed))
             set_weights(self.model, weights)
         folder.mkdir(parents=True, exist_ok=True)
+        run.partial_epochs = self.partial_epochs
 
         for epoch in range(len(run.history) + 1, self.recipe.epochs + 1):
             if run.history and len(run.history) - run.best_epoch >= self.recipe.patience:
@@ -110,10 +114,9 @@ class Trainer(ABC):
             transient=True,
             disable=not console.is_terminal,
         )
-        self.model.reset_metrics()
-        for inputs, targets in batches:
-            running_means = self.model.train_on_batch(inputs, targets, return_dict=True)
-        return float(running_means["loss"])
+        return fmean(
+            float(self.model.train_on_batch(*b, return_dict=True)["loss"]) for b in batches
+        )
 
     def _compile(self, loss: Any, weights: dict[str, float], epoch_steps: int) -> None:
         recipe = self.recipe
