@@ -26,3 +26,14 @@ def test_the_public_sets_have_their_published_sizes():
     assert sum(chain.protein.profile is not None for chain in sets.ppi_set("Test_60")) == 60
     truth, tmbed = sets.tmbed_test(), sets.tmbed_test("cv_00.pred")
     assert len(truth) == 1265 and [c.protein.id for c in truth] == [c.protein.id for c in tmbed]
+
+
+@needs_data
+def test_both_sources_end_a_signal_peptide_on_its_small_residue():
+    for chains in (sets.qi_membrane()[:1457], sets.qi_membrane()[1457:], sets.tmbed_fold(1)):
+        ends = [
+            c.protein.sequence[c.truth("cleavage").find("C")]
+            for c in chains
+            if "C" in c.truth("cleavage")
+        ]
+        assert ends.count("A") > 0.4 * len(ends)

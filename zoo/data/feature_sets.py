@@ -60,11 +60,19 @@ def _qi_set(stem: str) -> list[tuple[Protein, str]]:
 
 def qi_membrane() -> list[Chain]:
     """The `tm` set, then the `sp` set, whose mature parts have no known topology."""
-    chains = [membrane_chain(p, labels.replace("N", UNLABELLED)) for p, labels in _qi_set("tm")]
+    chains = [
+        membrane_chain(protein, _cut_earlier(labels, "O").replace("N", UNLABELLED))
+        for protein, labels in _qi_set("tm")
+    ]
     for protein, labels in _qi_set("sp"):
-        signal = "S" * signal_length(labels)
+        signal = "S" * signal_length(_cut_earlier(labels, "N"))
         chains.append(Chain(protein, {"signal_peptide": signal.ljust(len(labels), ".")}))
     return chains
+
+
+def _cut_earlier(labels: str, mature: str) -> str:
+    """Qi et al.'s files count the first mature residue to the signal peptide."""
+    return re.sub("S(?!S)", mature, labels)
 
 
 def qi_coils() -> list[Chain]:
