@@ -1,26 +1,34 @@
-"""`python -m benchmarks accuracy|throughput|cards`."""
+"""`python -m benchmarks accuracy|throughput|ablation|embedding|cards`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+import zoo
 from benchmarks import cards
 from benchmarks.store import RESULTS, save
 from zoo.cli.errors import run_app
+from zoo.data.splits import FOLDS
 
 app = typer.Typer(no_args_is_help=True, add_completion=False)
-Output = Annotated[Path, typer.Option("--output", "-o", help="The folder for the JSON results.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The folder for the results.")]
 
 
 @app.command()
-def accuracy(output: Output = RESULTS) -> None:
-    """Score the shipped models on the test sets and the validation chains."""
+def accuracy(
+    models: Annotated[list[str] | None, typer.Argument(show_default="all shipped")] = None,
+    output: Output = RESULTS,
+) -> None:
+    """Score shipped models on their test sets."""
     from benchmarks.accuracy import measure
 
-    results = measure()
-    save(output, "accuracy", results)
-    print(cards.render("accuracy.md", accuracy=results))
+    for name in models or zoo.list_models():
+        if name not in zoo.list_models():
+            raise zoo.InputError(f"{name!r} is no shipped model; use `zoo evaluate` for a folder")
+        results = measure(name)
+        save(output, f"accuracy_{name}", results)
+        print(cards.render("accuracy.md", name=name, model=results))
 
 
 @app.command()
@@ -28,13 +36,40 @@ def throughput(
     output: Output = RESULTS,
     residues: Annotated[int, typer.Option(min=1, help="The size of each workload.")] = 60_000,
     repeats: Annotated[int, typer.Option(min=1)] = 3,
+    peers: Annotated[bool, typer.Option(help="Also time reprof and transformers.")] = False,
 ) -> None:
     """Time the shipped models beside their baselines, on the CPU."""
     from benchmarks.throughput import measure
 
-    results = measure(residues, repeats)
+    results = measure(residues, repeats, peers)
     save(output, "throughput", results)
     print(cards.render("throughput.md", throughput=results))
+
+
+@app.command()
+def ablation(
+    model: Literal["multitask"],
+    output: Output = RESULTS,
+    folds: Annotated[int, typer.Option(min=1, max=FOLDS)] = 1,
+    residues: Annotated[int, typer.Option(min=10_000, help="Trained on for each task.")] = 600_000,
+) -> None:
+    """Train the variants of Qi et al.'s Table 2 and score them."""
+    from benchmarks.ablation import measure
+
+    results = measure(folds, residues)
+    save(output, f"ablation_{model}", results)
+    print(cards.render("ablation_table.md", ablation=results))
+
+
+@app.command()
+def embedding(output: Output = RESULTS) -> None:
+    """Train the natural-protein task, plot its embedding and compare it with BLOSUM62."""
+    from benchmarks.embedding import measure
+
+    output.mkdir(parents=True, exist_ok=True)
+    results = measure(output / "embedding.png")
+    save(output, "embedding", results)
+    print(cards.render("embedding.md", embedding=results))
 
 
 @app.command("cards")

@@ -1,69 +1,106 @@
 """Scores of the shipped models, loaded as a user would."""
 
+import re
 import sys
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
-
-import numpy as np
-from sklearn.metrics import precision_recall_fscore_support
 
 import zoo
 from benchmarks.reference import conditioned_network, given_labels
 from zoo.data.chain import Chain
-from zoo.data.sets import TEST_SETS
+from zoo.data.feature_sets import is_exported, proteome, tmbed_test
 from zoo.data.splits import structure_split
+from zoo.data.task_splits import held_out_sets, is_fair_test, multitask_split
 from zoo.evaluation.metrics import Ratio, Score, correct_residues, pooled
-from zoo.evaluation.report import score_structure
+from zoo.evaluation.report import score_labels, score_tasks
 from zoo.features import encode
 from zoo.manifest import WEIGHTS
 from zoo.registry import find
 from zoo.tasks import SS8
 
+_FINDINGS = {
+    "membrane_helix": ("topology", "M"),
+    "barrel": ("topology", "B"),
+    "signal_peptide": ("signal_peptide", "S"),
+    "coiled_coil": ("coiled_coil", "[a-g]"),
+}
 
-def measure() -> dict[str, Any]:
-    sets = {name: read() for name, read in TEST_SETS.items()}
-    sets["validation"] = structure_split(find("cnn")[1].training["seed"]).validation
-    models: dict[str, dict[str, Any]] = {}
-    on_validation = {}
-    for name in zoo.list_models():
-        model, manifest = zoo.load(name, device="cpu"), find(name)[1]
-        scores, labels = {}, {}
-        for set_name, chains in sets.items():
+
+@cache
+def _chains(name: str) -> list[Chain]:
+    return held_out_sets()[name]()
+
+
+def measure(name: str) -> dict[str, Any]:
+    model, manifest = zoo.load(name, device="cpu"), find(name)[1]
+    results: dict[str, Any] = {"weights": manifest.checksums[WEIGHTS], "sets": {}}
+    for set_name in held_out_sets():
+        if is_fair_test(set_name, manifest):
             print(f"{name} on {set_name}", file=sys.stderr)
+            chains = _chains(set_name)
             predictions = list(model.predict_many(chain.protein for chain in chains))
-            scores[set_name] = score_structure(chains, predictions)
-            labels[set_name] = [prediction.labels["ss8"] for prediction in predictions]
-        on_validation[name] = _correct(sets["validation"], labels["validation"])
-        models[name] = {
-            "weights": manifest.checksums[WEIGHTS],
-            "sets": scores,
-            "classes": by_class(sets["cb513_profiles"], labels["cb513_profiles"]),
-        }
-        if manifest.decoder == "beam":
-            models[name]["true_labels_fed_back"] = fed_back_q8(name, sets["cb513_profiles"])
-    pairs = zip(on_validation["conditioned_cnn"], on_validation["cnn"], strict=True)
-    gain = pooled([(ahead - behind, residues) for (ahead, residues), (behind, _) in pairs])
-    return {"models": models, "conditioning_gain_on_validation": gain}
+            results["sets"][set_name] = score_tasks(chains, predictions)
+            if set_name == "tmbed":
+                results["tmbed_itself"] = _tmbed_itself(chains)
+                results["dna_in_exported_proteins"] = _dna_in_exported(chains, predictions)
+
+    split = structure_split if manifest.architecture["family"] == "cnn" else multitask_split
+    validation = [c for c in split(manifest.training["seed"]).validation if c.has("ss8")]
+    if not manifest.profile_rules:
+        validation = [chain.without_profile() for chain in validation]
+    correct = _correct(model, validation)
+    results["validation_q8"] = pooled(correct)
+    if manifest.decoder == "beam":
+        results["true_labels_fed_back"] = fed_back_q8(name, _chains("cb513_profiles"))
+        pairs = zip(correct, _correct(zoo.load("cnn", device="cpu"), validation), strict=True)
+        results["gain_over_cnn"] = pooled([(own - other, n) for (own, n), (other, _) in pairs])
+    if "topology" in manifest.tasks:
+        results["e_coli"] = proteome_shares(list(model.predict_many(proteome("e_coli"))))
+    return results
 
 
-def _correct(chains: Sequence[Chain], labels: Sequence[str]) -> list[Ratio]:
-    return [correct_residues(c.labels["ss8"], p) for c, p in zip(chains, labels, strict=True)]
+def _correct(model: zoo.Model, chains: Sequence[Chain]) -> list[Ratio]:
+    pairs = zip(chains, model.predict_many(chain.protein for chain in chains), strict=True)
+    return [correct_residues(chain.labels["ss8"], p.labels["ss8"]) for chain, p in pairs]
 
 
-def by_class(chains: Sequence[Chain], labels: Sequence[str]) -> dict[str, list[float]]:
-    """Precision and recall of each label."""
-    truth = list("".join(chain.labels["ss8"] for chain in chains))
-    precision, recall, *_ = precision_recall_fscore_support(
-        truth, list("".join(labels)), labels=list(SS8.letters), zero_division=0
+def proteome_shares(predictions: Sequence[zoo.Prediction]) -> dict[str, float]:
+    """The percentage of proteins with each finding."""
+    return {
+        name: round(
+            100
+            * sum(bool(re.search(pattern, p.labels[task])) for p in predictions)
+            / len(predictions),
+            1,
+        )
+        for name, (task, pattern) in _FINDINGS.items()
+    }
+
+
+def _dna_in_exported(
+    chains: Sequence[Chain], predictions: Sequence[zoo.Prediction]
+) -> Score | None:
+    pairs = zip(chains, predictions, strict=True)
+    return pooled(
+        [(p.labels["dna_binding"].count("B"), len(c)) for c, p in pairs if is_exported(c)]
     )
-    return dict(zip(SS8.letters, np.stack([precision, recall], 1).round(3).tolist(), strict=True))
 
 
-def fed_back_q8(model: str, chains: Sequence[Chain]) -> Score:
+def _tmbed_itself(chains: Sequence[Chain]) -> dict[str, Any]:
+    pairs = list(zip(chains, tmbed_test("cv_00.pred"), strict=True))
+    return {
+        task: score_labels(task, [(true.truth(task), own.truth(task)) for true, own in pairs])
+        for task in ("topology", "signal_peptide")
+    }
+
+
+def fed_back_q8(model: str, chains: Sequence[Chain]) -> Score | None:
     """Q8 when each residue is given the true labels before it. No user can have this."""
     network, margin = conditioned_network(model), find(model)[1].margin
-    outputs = (
-        given_labels(network, encode(c.protein), SS8.encode(c.labels["ss8"])[None], margin)[0]
-        for c in chains
-    )
-    return pooled(_correct(chains, [SS8.decode(rows.argmax(axis=1)) for rows in outputs]))
+    ratios = []
+    for chain in chains:
+        truth = chain.labels["ss8"]
+        outputs = given_labels(network, encode(chain.protein), SS8.encode(truth)[None], margin)[0]
+        ratios.append(correct_residues(truth, SS8.decode(outputs.argmax(axis=1))))
+    return pooled(ratios)

@@ -1,5 +1,6 @@
 """The pages whose figures are generated from the stored results."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,9 +8,9 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 import zoo
-from benchmarks.quoted import PAPER
+from benchmarks.plot import plot_choice
+from benchmarks.quoted import PAPER, QI_TABLE
 from benchmarks.store import stored
-from zoo.evaluation.metrics import Score
 from zoo.registry import find
 
 ROOT = Path(__file__).parent.parent
@@ -18,43 +19,63 @@ _SET_TITLES = {
     "cb513": "CB513, no profiles",
     "netsurfp_cb513": "NetSurfP's CB513, no profiles",
     "ts115": "TS115, no profiles",
-    "validation": "Validation chains, with profiles",
+    "structure_fifth_profiles": "Structure fifth, with profiles",
+    "structure_fifth": "Structure fifth, no profiles",
+    "tmbed": "TMbed fold 0",
+    "membrane_fifth": "Membrane fifth",
+    "coil_fifth": "Coil fifth",
+    "dna_129": "DNA_Test_129",
+    "ppi_60_profiles": "Test_60, with profiles",
+    "ppi_60": "Test_60, no profiles",
 }
+
+
+def _score(score: Sequence[float] | None, digits: int = 1) -> str:
+    return "{:.{n}f} ({:.{n}f} to {:.{n}f})".format(*score, n=digits) if score else "-"
 
 
 def render(template: str, **values: Any) -> str:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         undefined=StrictUndefined,
+        extensions=["jinja2.ext.do"],
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["score"] = lambda score: str(Score(*score))
+    environment.filters["score"] = _score
+    environment.filters["value"] = lambda score: _score(score).split()[0]
     environment.filters["count"] = "{:,}".format
-    environment.globals.update(paper=PAPER, set_titles=_SET_TITLES)
+    environment.globals.update(
+        paper=PAPER, qi_table=QI_TABLE, tasks=zoo.TASKS, set_titles=_SET_TITLES
+    )
     return environment.get_template(template).render(values)
 
 
 def pages() -> dict[Path, str]:
-    results = {"accuracy": stored("accuracy"), "throughput": stored("throughput")}
+    results = {name: stored(name) for name in ("throughput", "embedding")}
+    results["ablation"] = stored("ablation_multitask")
+    models = {name: stored(f"accuracy_{name}") for name in zoo.list_models()}
     cards = {
         ROOT / "model_cards" / f"{name}.md": render(
-            f"{name}.md", name=name, manifest=find(name)[1], **results
+            f"{name}.md", name=name, manifest=find(name)[1], model=model, **results
         )
-        for name in zoo.list_models()
+        for name, model in models.items()
     }
-    return cards | {ROOT / "docs" / "benchmarks.md": render("benchmarks.md", **results)}
+    docs = ("benchmarks.md", "ablation.md")
+    return cards | {ROOT / "docs" / page: render(page, **results) for page in docs}
 
 
 def headline_scores(name: str) -> dict[str, float]:
     """What `zoo list` shows."""
-    sets = stored("accuracy")["models"][name]["sets"]
-    return {f"{key}_q8": sets[key]["q8"][0] for key in ("cb513_profiles", "cb513")}
+    sets = stored(f"accuracy_{name}")["sets"]
+    keys = [key for key in ("cb513_profiles", "cb513") if key in sets]
+    return {f"{key}_q8": sets[key]["ss8"]["accuracy"][0] for key in keys}
 
 
 def write() -> None:
     for name in zoo.list_models():
         folder, manifest = find(name)
         replace(manifest, scores=headline_scores(name)).write(folder)
+    plot_choice(ROOT / "docs" / "models.png")
     for path, text in pages().items():
         path.write_text(text, "utf-8")

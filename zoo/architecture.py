@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
-from zoo.tasks import HEADS, TASKS
+from zoo.tasks import HEADS
 
 Decoder = Literal["one_pass", "beam", "windows"]
 
@@ -67,7 +67,7 @@ class EsmArchitecture:
     """ESM-2 under a convolutional head. The defaults are those of its smallest size."""
 
     family: str = "esm2"
-    heads: tuple[str, ...] = tuple(task for task in TASKS if task != "ss3")
+    heads: tuple[str, ...] = tuple(task for task in HEADS if task != "ss3")
     repository: str = "facebook/esm2_t6_8M_UR50D"
     revision: str = "c731040fcd8d73dceaa04b0a8e6329b345b0f5df"
     layers: int = 6

@@ -111,7 +111,8 @@ def test_the_natural_task_puts_exchangeable_residues_together():
     proteins = [zoo.Protein("p", "".join(rng.choice(list(groups[n % 2]), 200))) for n in range(50)]
     vectors = learn_embedding(proteins, 4, 200_000, seed=0)[:20]
     distances = np.linalg.norm(vectors[:, None] - vectors, axis=2)
-    assert max(distances[:10, :10].max(), distances[10:, 10:].max()) < distances[:10, 10:].min()
+    nearest = distances.argsort(axis=1)[:, 1]
+    assert (nearest // 10 == np.arange(20) // 10).all()
 
 
 def test_calibration_undoes_overconfidence_and_oversampling():

@@ -97,7 +97,9 @@ def to_rows(
         task: cut(packing.join([example.targets[task] for example in examples], NO_LABEL), NO_LABEL)
         for task in examples[0].targets
     }
-    return inputs, {task: labels[:, margin:-margin] for task, labels in targets.items()}
+    return inputs, {
+        task: labels[:, margin : margin + row_length] for task, labels in targets.items()
+    }
 
 
 def batches_of(rows: Rows, order: np.ndarray, size: int) -> list[Rows]:

@@ -145,6 +145,7 @@ _ESM = MultitaskRecipe(
         "coiled_coil": 0.7,
         "dna_binding": 0.9,
         "protein_binding": 0.4,
+        "cleavage": 0.3,
     },
     positive_share=0.65,
 )

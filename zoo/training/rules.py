@@ -127,9 +127,10 @@ class _Search:
             return _topology_quality(self.chains, texts)
         if self.rare:  # The rare labels come first.
             truth, called = self.truth < len(self.rare), labels < len(self.rare)
-            excess = (
-                called[self.in_negatives].sum() / max(1, self.in_negatives.sum()) - _FALSE_CALLS
-            )
+            if self.in_negatives.any():
+                excess = called[self.in_negatives].mean() - _FALSE_CALLS
+            else:  # A weak head's MCC is flat, and its top may call most of a protein.
+                excess = called[known].mean() - 2 * truth[known].mean()
             return matthews(confusion(truth[known], called[known])) - 100 * max(0.0, excess)
         return float(np.mean((labels == self.truth)[known]))
 

@@ -1,0 +1,94 @@
+"""Speed beside other tools, on the same cores."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import zoo
+from benchmarks.timing import count_residues, median_seconds, sample
+from zoo.data.feature_sets import PROTEOMES, proteome
+from zoo.data.sources import fetch
+from zoo.errors import ZooError, needs_extra
+from zoo.registry import find
+from zoo.runtime.session import available_cores
+from zoo.runtime.windows import WINDOW
+
+run = partial(subprocess.run, check=True, capture_output=True)
+_REPROF_RESIDUES = 15_000
+_TORCH_BATCH_TOKENS = (1, 1024, 4096)
+
+
+def against_reprof(repeats: int) -> dict[str, Any]:
+    """Whole processes, from FASTA to file. `reprof` takes one protein a process."""
+    if shutil.which("reprof") is None:
+        raise ZooError("the comparison needs reprof on the PATH (Debian: reprof)")
+    proteins = proteome("e_coli")
+    few = sample(proteins, _REPROF_RESIDUES)
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(available_cores()) as pool:
+        files = [Path(folder, f"{number}.fasta") for number in range(len(few))]
+        for file, protein in zip(files, few, strict=True):
+            file.write_text(f">protein\n{protein.sequence}\n")
+        ours = [
+            sys.executable,
+            "-m",
+            "zoo",
+            "predict",
+            fetch(PROTEOMES["e_coli"]),
+            "-m",
+            "multitask",
+        ]
+        theirs = [["reprof", "-i", file, "-o", file.with_suffix(".out")] for file in files]
+        jobs = {
+            "multitask": lambda: run([*ours, "-o", Path(folder, "all.tsv")]),
+            "reprof": lambda: list(pool.map(run, theirs)),
+        }
+        seconds = median_seconds(jobs, repeats)
+    return {
+        "multitask": round(count_residues(proteins) / seconds["multitask"]),
+        "reprof": round(count_residues(few) / seconds["reprof"]),
+        "reprof_proteins": len(few),
+    }
+
+
+def against_transformers(
+    name: str, proteins: Sequence[zoo.Protein], repeats: int
+) -> dict[str, Any]:
+    """Their backbone alone, in float32 and at its best batch size, against our whole prediction."""
+    with needs_extra("peers"):
+        import torch
+        from transformers import AutoTokenizer, EsmModel
+
+    shape = find(name)[1].architecture
+    source = {"pretrained_model_name_or_path": shape["repository"], "revision": shape["revision"]}
+    tokenizer = AutoTokenizer.from_pretrained(**source)
+    network = EsmModel.from_pretrained(**source, add_pooling_layer=False).eval()
+    torch.set_num_threads(available_cores())
+    fitting = [protein for protein in proteins if len(protein.sequence) <= WINDOW - 2]
+    sequences = sorted((protein.sequence for protein in fitting), key=len, reverse=True)
+
+    def embed(tokens: int) -> None:
+        start = 0
+        with torch.inference_mode():
+            while start < len(sequences):
+                batch = sequences[
+                    start : (start := start + max(1, tokens // len(sequences[start])))
+                ]
+                network(**tokenizer(batch, padding=True, return_tensors="pt"))
+
+    model = zoo.load(name, device="cpu")
+    jobs = {str(tokens): partial(embed, tokens) for tokens in _TORCH_BATCH_TOKENS}
+    seconds = median_seconds({**jobs, name: lambda: list(model.predict_many(fitting))}, repeats)
+    residues = count_residues(fitting)
+    return {
+        "residues": residues,
+        "zoo": round(residues / seconds.pop(name)),
+        "transformers": round(residues / min(seconds.values())),
+        "versions": {package: version(package) for package in ("torch", "transformers")},
+    }

@@ -1,0 +1,36 @@
+"""Accuracy against speed, for choosing a model."""
+
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import StrMethodFormatter
+
+from benchmarks.store import stored
+
+_SERIES = {
+    "cb513": ("from the sequence alone", "#0072b2", "o"),
+    "cb513_profiles": ("with a profile", "#d55e00", "s"),
+}
+
+
+def plot_choice(path: Path) -> None:
+    figure = Figure((6.4, 3.6), layout="constrained")
+    axes = figure.subplots()
+    rates = stored("throughput")["models"]
+    for key, (title, colour, marker) in _SERIES.items():
+        sets = {name: stored(f"accuracy_{name}")["sets"] for name in rates}
+        q8 = {name: own[key]["ss8"]["accuracy"][0] for name, own in sets.items() if key in own}
+        axes.plot(
+            [rates[name] for name in q8], list(q8.values()), marker, color=colour, label=title
+        )
+        for name, value in q8.items():
+            axes.annotate(
+                name, (rates[name], value), (0, 6), textcoords="offset points", ha="center"
+            )
+    axes.set(xscale="log", xlabel="Residues a second on two cores, without the profile search")
+    axes.set_ylabel("Q8 on CB513")
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.margins(0.15)
+    axes.grid(alpha=0.25)
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    figure.savefig(path, dpi=110)
