@@ -1,7 +1,7 @@
 """A row a protein. Long runs of X count towards nothing but `length` and `unknown`."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from zoo.io.escape import cell
 from zoo.prediction import Prediction, signal_length
@@ -29,30 +29,33 @@ def _cleavage_site(labels: str) -> int | None:
 
 
 _COLUMNS: dict[str, dict[str, Column]] = {
-    "ss8": {f"ss8_{letter}": _share(letter) for letter in SS8.letters},
     "ss3": {"helix": _share("H"), "strand": _share("E"), "coil": _share("C")},
-    "sa_relative": {"exposed_relative": _share("E")},
-    "sa_absolute": {"exposed_absolute": _share("E")},
     "topology": {"membrane_helices": _count("M+"), "membrane_strands": _count("B+")},
     "signal_peptide": {"cleavage_site": _cleavage_site},
     "coiled_coil": {"coiled_coils": _count("[a-g]+")},
     "dna_binding": {"dna_binding": _share("B")},
     "protein_binding": {"protein_binding": _share("B")},
+    "sa_relative": {"exposed_relative": _share("E")},
+    "sa_absolute": {"exposed_absolute": _share("E")},
+    "ss8": {f"ss8_{letter}": _share(letter) for letter in SS8.letters},
 }
+"""In the order of the table: what users look for comes first."""
+
+
+def _columns(tasks: Collection[str]) -> list[tuple[str, str, Column]]:
+    return [(t, *item) for t, own in _COLUMNS.items() if t in tasks for item in own.items()]
 
 
 def column_names(tasks: Sequence[str]) -> list[str]:
-    return ["id", "length", "unknown", "profile", *(name for t in tasks for name in _COLUMNS[t])]
+    return ["id", "length", "unknown", "profile", *(name for _, name, _ in _columns(tasks))]
 
 
 def summarise(prediction: Prediction) -> list[Value]:
     unknown = sum(end - start + 1 for start, end in prediction.unknown_runs)
     profile = "yes" if prediction.used_profile else "no"
     values: list[Value] = [prediction.id, len(prediction.sequence), unknown, profile]
-    for task in prediction.labels:
-        labels = prediction.known_labels(task)
-        values += [column(labels) for column in _COLUMNS[task].values()]
-    return values
+    labels = {task: prediction.known_labels(task) for task in prediction.labels}
+    return values + [column(labels[task]) for task, _, column in _columns(labels)]
 
 
 def header(tasks: Sequence[str]) -> str:
