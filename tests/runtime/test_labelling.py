@@ -50,7 +50,7 @@ def test_whatever_the_network_says_the_labels_are_possible(lengths, seed):
         assert labels["ss3"] == ss3_labels(labels["ss8"])
         assert labels["signal_peptide"] == re.sub("[^S]", ".", topology)
         assert re.fullmatch(r"(S{10,55})?(\.+|([IO]|M{12,35}|B{5,14}|R{9,22})+)", topology)
-        assert not re.search("IO|OI|SI|M{36}|B{15}|I[MB]+I|O[MB]+O|IR+O|OR+I", topology)
+        assert not re.search("IO|OI|SI+M|M{36}|B{15}|I[MB]+I|O[MB]+O|IR+O|OR+I", topology)
         assert ("." in topology) != bool(re.search("[MB]", topology))
         assert len(re.findall("B+", topology)) != 1
         assert all(len(coil) >= 21 for coil in re.findall("[a-g]+", labels["coiled_coil"]))
@@ -62,6 +62,7 @@ def test_whatever_the_network_says_the_labels_are_possible(lengths, seed):
         "I" * 9 + "M" * 21 + "O" * 30 + "M" * 19 + "I" * 4,
         "O" * 9 + "M" * 21 + "I" * 9,
         "S" * 22 + "." * 50,
+        "S" * 22 + "I" * 4 + ("B" * 9 + "O" * 12 + "B" * 9 + "I" * 4) * 4,
         "S" * 22 + "O" * 30 + "M" * 21 + "I" * 9,
         "I" * 4 + ("B" * 9 + "O" * 12 + "B" * 9 + "I" * 4) * 4,
     ],

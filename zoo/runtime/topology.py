@@ -54,10 +54,14 @@ def decode_topology(
 
 
 def _add_sides(labels: np.ndarray, in_membrane: np.ndarray, scores: np.ndarray) -> None:
-    """Sides alternate, so there are two ways round. After a signal peptide comes the outside."""
+    """Sides alternate, so there are two ways round.
+
+    After a signal peptide comes the outside, but for a barrel, whose inside is the periplasm.
+    """
     loops = labels == NONE
     crossings = np.cumsum(np.diff(in_membrane, prepend=False) & in_membrane)
     like_first = crossings[loops] % 2 == 0
     inwardness = np.exp(scores[INSIDE, loops]) - np.exp(scores[OUTSIDE, loops])
-    starts_inside = labels[0] != SIGNAL and np.where(like_first, inwardness, -inwardness).sum() >= 0
+    exported = labels[0] == SIGNAL and labels[in_membrane][0] == HELIX
+    starts_inside = not exported and np.where(like_first, inwardness, -inwardness).sum() >= 0
     labels[loops] = np.where(like_first == starts_inside, INSIDE, OUTSIDE)
