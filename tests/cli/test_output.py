@@ -18,7 +18,14 @@ SMALL_CHUNKS = "import zoo.cli, zoo.runtime.batching as b; b._CHUNK_RESIDUES = 3
 
 def start(*arguments):
     command = [sys.executable, "-c", SMALL_CHUNKS, "predict", "-", "-m", "cnn", *arguments]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell's background job ignores SIGINT, and so would its children.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
 
 
 def interrupted(output, *arguments):
