@@ -16,7 +16,7 @@ from zoo.architecture import WindowArchitecture
 from zoo.data.chain import Chain
 from zoo.data.splits import Split
 from zoo.data.task_splits import held_out_sets, multitask_split
-from zoo.evaluation.metrics import Ratio, correct_residues
+from zoo.evaluation.metrics import Ratio, correct_in_any_register, correct_residues
 from zoo.evaluation.segments import match_segments
 from zoo.features import NO_LABEL
 from zoo.runtime.labelling import Batch, Rule, Scored
@@ -59,7 +59,6 @@ ROWS = {
     "ppi": ("protein_binding", "ppi_60_profiles"),
 }
 SHAPE = WindowArchitecture(window=19, hidden_units=128)
-_ANY_REGISTER = str.maketrans("bcdefg", "a" * 6)
 Cells = dict[str, Ratio]
 """A ratio for each row."""
 
@@ -157,9 +156,8 @@ def _cells(trainer: MultitaskTrainer, sets: dict[str, list[Chain]], viterbi: boo
         else:
             joined = {t: np.concatenate([s.heads[t] for s in tested]) for t in rows.values()}
             labels = {t: (scores + offsets[t]).argmax(axis=1) for t, scores in joined.items()}
-        ends = np.cumsum([len(chain) for chain in chains])[:-1]
         for row, task in rows.items():
-            texts = map(TASKS[task].decode, np.split(labels[task], ends))
+            texts = TASKS[task].decode_each(labels[task], [len(chain) for chain in chains])
             ratios = [row_ratio(row, c.truth(task), x) for c, x in zip(chains, texts, strict=True)]
             cells[row] = tuple(np.sum(ratios, axis=0))
     return cells
@@ -182,5 +180,5 @@ def row_ratio(row: str, truth: str, labels: str) -> Ratio:
         found, true, predicted = match_segments(truth, labels, "M+")
         return (2 * found, true + predicted) if true else (0, 0)
     if row == "cc (seg)":
-        return correct_residues(truth.translate(_ANY_REGISTER), labels.translate(_ANY_REGISTER))
+        return correct_in_any_register(truth, labels)
     return correct_residues(truth, labels)

@@ -111,9 +111,8 @@ def _shared_rules(members: Sequence[dict[str, dict[str, Any]]]) -> dict[str, Rul
 
 def _notify_of_unknown_runs(prediction: Prediction) -> None:
     if prediction.unknown_runs:
-        count = sum(end - start + 1 for start, end in prediction.unknown_runs)
         message = "record %r: %d residues in long runs of X are left out of segments and summaries"
-        notices.warning(message, prediction.id, count)
+        notices.warning(message, prediction.id, prediction.unknown_residues)
 
 
 def _as_protein(protein: str | Protein, number: int) -> Protein:

@@ -61,6 +61,11 @@ class Prediction:
         """(start, end) of each long run of X."""
         return unknown_runs(self.sequence)
 
+    @property
+    def unknown_residues(self) -> int:
+        """How many residues those runs hold."""
+        return sum(end - start + 1 for start, end in self.unknown_runs)
+
     def known_labels(self, task: str) -> str:
         """The labels, with `?` along the long runs of X."""
         labels = bytearray(self.labels[task], "ascii")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 UNLABELLED = "?"
 
@@ -32,6 +33,10 @@ class Task:
 
     def decode(self, indices: np.ndarray) -> str:
         return self._codes[indices].tobytes().decode()
+
+    def decode_each(self, indices: np.ndarray, lengths: ArrayLike) -> list[str]:
+        """The labels of proteins that lie end to end."""
+        return [self.decode(part) for part in np.split(indices, np.cumsum(lengths)[:-1])]
 
 
 SS8 = Task("ss8", "HGIEBTSC")

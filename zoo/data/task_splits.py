@@ -81,12 +81,12 @@ def multitask_split(
     tmbed = [chain for number in range(1, 5) for chain in sets.tmbed_fold(number)]
     membrane = split(tmbed + sets.qi_membrane(), sets.tmbed_fold(0) + _membrane_fifth(fold))
 
-    binders = sets.dna_set("DNA_Train_573")
+    binders, dna_test = sets.dna_set("DNA_Train_573"), tests["dna_129"]()
     exported = [c for c in membrane.training if c.has("topology") and sets.is_exported(c)]
     non_binders = [sets.as_negative(chain, "dna_binding") for chain in exported]
-    dna = split(binders + non_binders, tests["dna_129"]())
+    dna = split(binders + non_binders, dna_test)
     # Qi et al. count twice as many residues as contacts, so their set does not validate.
-    qi_dna = without_homologues(distinct(sets.qi_dna()), tests["dna_129"]())
+    qi_dna = without_homologues(distinct(sets.qi_dna()), dna_test)
     dna = Split(distinct(dna.training + without_homologues(qi_dna, dna.validation)), dna.validation)
 
     coils = split(_coil_chains(), tests["coil_fifth"]())

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from zoo.features import NO_LABEL
 from zoo.prediction import runs
 from zoo.tasks import UNLABELLED
 
+_ANY_REGISTER = str.maketrans("bcdefg", "a" * 6)
 Ratio = tuple[float, float]
 """One chain's share of a score: (numerator, denominator)."""
 
@@ -54,6 +56,15 @@ def matthews(counts: np.ndarray) -> float:
 def correct_residues(truth: str, predicted: str) -> Ratio:
     hits = sum(a == b for a, b in zip(truth, predicted, strict=True))
     return hits, len(truth) - truth.count(UNLABELLED)
+
+
+def correct_in_any_register(truth: str, predicted: str) -> Ratio:
+    return correct_residues(truth.translate(_ANY_REGISTER), predicted.translate(_ANY_REGISTER))
+
+
+def share_correct(truth: np.ndarray, labels: np.ndarray) -> float:
+    """For class indices."""
+    return float(np.mean((truth == labels)[truth != NO_LABEL]))
 
 
 def segment_overlap(truth: str, predicted: str) -> Ratio:

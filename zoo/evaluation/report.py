@@ -9,9 +9,11 @@ import numpy as np
 from zoo.data.chain import Chain
 from zoo.errors import needs_extra
 from zoo.evaluation.metrics import (
+    Ratio,
     bootstrap,
     calibration_error,
     confusion,
+    correct_in_any_register,
     correct_residues,
     matthews,
     pooled,
@@ -96,13 +98,6 @@ def _topology(pairs: Pairs) -> Scores:
     """As in Qi et al., segments are scored within membrane proteins; false alarms come apart."""
     helical, barrels = ([pair for pair in pairs if letter in pair[0]] for letter in "MB")
     others = [labels for truth, labels in pairs if not re.search("[MB]", truth)]
-    sides = [
-        (sum(a == b for a, b in loops), len(loops))
-        for truth, labels in helical + barrels
-        for loops in [
-            [(a, b) for a, b in zip(truth, labels, strict=True) if a in "IO" and b in "IO"]
-        ]
-    ]
     return {
         **_segments("segment", helical + barrels, "M+|B+"),
         **_segments("helix", helical, "M+"),
@@ -111,8 +106,13 @@ def _topology(pairs: Pairs) -> Scores:
         "barrels_found": sum("B" in labels for _, labels in barrels),
         "false_barrels": sum("B" in labels and "B" not in truth for truth, labels in pairs),
         "false_membrane_proteins": pooled([(bool(re.search("[MB]", x)), 1) for x in others]),
-        "right_side": pooled(sides),
+        "right_side": pooled([_right_side(*pair) for pair in helical + barrels]),
     }
+
+
+def _right_side(truth: str, labels: str) -> Ratio:
+    loops = [a == b for a, b in zip(truth, labels, strict=True) if a in "IO" and b in "IO"]
+    return sum(loops), len(loops)
 
 
 def _signal_peptide(pairs: Pairs) -> Scores:
@@ -131,9 +131,8 @@ def _signal_peptide(pairs: Pairs) -> Scores:
 
 
 def _coiled_coil(pairs: Pairs) -> Scores:
-    places = [[re.sub("[a-g]", "a", side) for side in pair] for pair in pairs]
     return _segments("segment", pairs, "[a-g]+") | {
-        "any_register_accuracy": pooled([correct_residues(*pair) for pair in places])
+        "any_register_accuracy": pooled([correct_in_any_register(*pair) for pair in pairs])
     }
 
 

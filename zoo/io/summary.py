@@ -51,7 +51,7 @@ def column_names(tasks: Sequence[str]) -> list[str]:
 
 
 def summarise(prediction: Prediction) -> list[Value]:
-    unknown = sum(end - start + 1 for start, end in prediction.unknown_runs)
+    unknown = prediction.unknown_residues
     profile = "yes" if prediction.used_profile else "no"
     values: list[Value] = [prediction.id, len(prediction.sequence), unknown, profile]
     labels = {task: prediction.known_labels(task) for task in prediction.labels}

@@ -7,7 +7,8 @@ import numpy as np
 from zoo.architecture import ConvArchitecture
 from zoo.data.chain import Chain
 from zoo.data.splits import Split
-from zoo.features import NO_LABEL, encode
+from zoo.evaluation.metrics import share_correct
+from zoo.features import encode
 from zoo.models.cnn import build_cnn
 from zoo.models.layers import KernelLimit
 from zoo.models.weights import get_weights
@@ -55,7 +56,7 @@ class CnnTrainer(Trainer):
         chains = self.split.validation
         truth = true_labels(chains, "ss8")
         labels = Batch(self.score(chains, beam=1)).choose("ss8", Rule(), {})
-        return 100 * float(np.mean((truth == labels)[truth != NO_LABEL]))
+        return 100 * share_correct(truth, labels)
 
     def draw_epoch(self, rng: np.random.Generator) -> list[Example]:
         """Every chain that has a profile and a draw of the others, shuffled and augmented."""

@@ -4,9 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from zoo.features import NO_LABEL
+from zoo.evaluation.metrics import share_correct
 from zoo.manifest import WEIGHTS, Manifest, checksums
 from zoo.models.networks import build_network
 from zoo.models.weights import get_weights, set_weights
@@ -35,7 +33,7 @@ def write_trained(folder: Path, name: str, trainer: Trainer, run: Run) -> Manife
         rules[mode] = {task: asdict(rule) for task, rule in fitted.items()}
         if "ss8" in fitted:
             truth, labels = true_labels(chains, "ss8"), Batch(scored).label(fitted)[0]["ss8"]
-            q8[mode] = round(100 * float(np.mean((truth == labels)[truth != NO_LABEL])), 2)
+            q8[mode] = round(100 * share_correct(truth, labels), 2)
 
     network = set_weights(build_network(architecture), run.best)
     save_weights(folder, get_weights(network))

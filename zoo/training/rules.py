@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from zoo.data.chain import Chain
-from zoo.evaluation.metrics import confusion, matthews
+from zoo.evaluation.metrics import confusion, matthews, share_correct
 from zoo.evaluation.segments import match_segments
 from zoo.features import NO_LABEL
 from zoo.prediction import signal_length
@@ -122,8 +122,7 @@ class _Search:
     def _quality(self, rule: Rule) -> float:
         labels, known = self.batch.choose(self.task, rule, self.chosen), self.truth != NO_LABEL
         if self.task == "topology":
-            ends = np.cumsum(self.batch.lengths)[:-1]
-            texts = [TASKS["topology"].decode(part) for part in np.split(labels, ends)]
+            texts = TASKS["topology"].decode_each(labels, self.batch.lengths)
             return _topology_quality(self.chains, texts)
         if self.rare:  # The rare labels come first.
             truth, called = self.truth < len(self.rare), labels < len(self.rare)
@@ -132,7 +131,7 @@ class _Search:
             else:  # A weak head's MCC is flat, and its top may call most of a protein.
                 excess = called[known].mean() - 2 * truth[known].mean()
             return matthews(confusion(truth[known], called[known])) - 100 * max(0.0, excess)
-        return float(np.mean((labels == self.truth)[known]))
+        return share_correct(self.truth, labels)
 
 
 def _topology_quality(chains: Sequence[Chain], predicted: Sequence[str]) -> float:
