@@ -1,9 +1,11 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import zoo
+from tests.helpers import OFFLINE_MODELS
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 settings.register_profile(
@@ -47,6 +49,20 @@ def nine_task_model(request):
     return request.getfixturevalue(request.param)
 
 
-@pytest.fixture(params=zoo.list_models())
+@pytest.fixture(scope="session", params=OFFLINE_MODELS)
 def model(request):
-    return request.getfixturevalue(request.param)
+    return zoo.load(request.param, device="cpu")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from selenium import webdriver
+
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium") or ""
+    flags = ["--headless", "--window-size=1200,900", "--disable-background-networking"]
+    flags += ["--disable-component-update"] + ["--no-sandbox"] * (os.geteuid() == 0)
+    for flag in flags:
+        options.add_argument(flag)
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
+        yield driver

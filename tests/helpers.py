@@ -13,6 +13,7 @@ import zoo
 from zoo.architecture import ConvArchitecture
 from zoo.data.chain import Chain
 from zoo.features import encode
+from zoo.registry import find
 from zoo.sequence import AMINO_ACIDS
 
 EXAMPLES = list(zoo.read_fasta(zoo.EXAMPLE_FASTA))
@@ -27,6 +28,7 @@ INSULIN = (
     "IVEQCCTSICSLYQLENYCN"
 )
 ZIPPER = "RMKQLEDKVEELLSKNYHLENEVARLKKLVGER"
+OFFLINE_MODELS = [n for n in zoo.list_models() if not find(n)[1].architecture.get("frozen")]
 ZOO = [sys.executable, "-m", "zoo"]
 DATA = Path(os.environ.get("ZOO_DATA", ""))
 FORMATS = DATA.parent / "formats"

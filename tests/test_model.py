@@ -8,14 +8,21 @@ import numpy as np
 import pytest
 
 import zoo
-from tests.helpers import EXAMPLES, UBIQUITIN, pssm_text, random_profile, random_sequence
+from tests.helpers import (
+    EXAMPLES,
+    OFFLINE_MODELS,
+    UBIQUITIN,
+    pssm_text,
+    random_profile,
+    random_sequence,
+)
 from zoo.features import encode
 from zoo.registry import PRETRAINED
 from zoo.tasks import ss3_labels
 
 
 def test_the_shipped_models_are_listed():
-    assert zoo.list_models() == ["cnn", "conditioned_cnn", "esm2_8m", "multitask"]
+    assert zoo.list_models() == sorted([*OFFLINE_MODELS, "esm2_150m", "esm2_650m"])
 
 
 def test_ubiquitin_has_its_helix_and_strands(model):
@@ -55,7 +62,7 @@ def test_lanes_and_threads_do_not_change_a_bit(model):
     one, two = (zoo.load(model.name, "cpu", threads, beam=2) for threads in (1, 2))
     for a, b in zip(one.predict_many(sequences), two.predict_many(sequences), strict=True):
         assert (a.probabilities["ss8"] == b.probabilities["ss8"]).all()
-    assert "_lanes" in vars(two._engine)
+    assert (1, 0) in two._predictor._engine._lanes._open
 
 
 def test_a_long_protein_has_no_seams(cnn):
@@ -116,6 +123,7 @@ def test_an_ensemble_of_twins_equals_one(model):
         ({"model": ["cnn", "conditioned_cnn"]}, "same tasks, decoder and window"),
         ({"device": "tpu"}, "auto, cpu or cuda"),
         ({"threads": 0}, "at least 1"),
+        ({"model": ["cnn", "cnn"], "members": 3}, "from 1 to 2 for cnn.cnn"),
         ({"beam": 0}, "from 1 to 256"),
     ],
 )
@@ -142,4 +150,4 @@ def test_predicting_imports_no_training_framework():
     code = "import sys, zoo, zoo.cli; zoo.load().predict('MKT'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "onnxruntime" in modules
-    assert not {"keras", "tensorflow", "scipy", "Bio", "pooch"} & set(modules)
+    assert not {"keras", "tensorflow", "scipy", "Bio", "pooch", "huggingface_hub"} & set(modules)

@@ -45,3 +45,12 @@ def test_a_long_protein_is_labelled_alike_in_every_window(esm2_8m):
     labels = esm2_8m.predict(myoglobin * 20).labels
     helix = [labels["ss3"].count("H", n * 153, (n + 1) * 153) for n in range(20)]
     assert min(helix) > 90 and "S" not in labels["topology"]
+
+
+def test_labelling_that_overlaps_the_network_changes_nothing(esm2_8m, monkeypatch):
+    proteins = [ZIPPER, GLYCOPHORIN, "M", INSULIN, UBIQUITIN] * 2
+    expected = [p.labels for p in esm2_8m.predict_many(proteins)]
+    monkeypatch.setattr("zoo.runtime.predictor._OVERLAP_RESIDUES", 10)
+    done = []
+    assert [p.labels for p in esm2_8m.predict_many(proteins, done.append)] == expected
+    assert sum(done) == sum(map(len, proteins))

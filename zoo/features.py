@@ -1,13 +1,16 @@
 """Proteins as network inputs. Training and inference share this encoder."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from string import ascii_uppercase
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from zoo.blosum import BLOSUM62
 from zoo.protein import Protein
 from zoo.sequence import AMINO_ACIDS
+
+Arrays = dict[str, np.ndarray]
 
 UNKNOWN = len(AMINO_ACIDS)
 NO_SEQUENCE = UNKNOWN + 1
@@ -22,6 +25,7 @@ for _letter, _parent in zip(AMINO_ACIDS + "UO", AMINO_ACIDS + "CK", strict=True)
 
 
 ESM_START, ESM_PAD, ESM_END = 0, 1, 2
+ESM_VOCABULARY = 33
 _ESM_LETTERS = "^_$?LAGVSERTIDPKQNFYMHWCX"
 _ESM_TOKENS = np.array([_ESM_LETTERS.index(letter) for letter in AMINO_ACIDS + "X"], np.int32)
 
@@ -43,6 +47,21 @@ def encode(protein: Protein) -> Features:
     if protein.profile is None:
         return Features(residues, BLOSUM62[residues])
     return Features(residues, protein.profile)
+
+
+def describe_encoding(reads_tokens: bool) -> dict[str, Any]:
+    """What a program needs to make a graph's inputs without this module."""
+    tokens = tokenise(ascii_uppercase)
+    if reads_tokens:
+        ids = dict(zip(ascii_uppercase, _ESM_TOKENS[tokens].tolist(), strict=True))
+        return {"input": "tokens", "ids": ids, "start": ESM_START, "end": ESM_END, "pad": ESM_PAD}
+    return {
+        "input": "residues",
+        "ids": dict(zip(ascii_uppercase, tokens.tolist(), strict=True)),
+        **dict.fromkeys(("start", "end", "pad"), NO_SEQUENCE),
+        "profile_columns": AMINO_ACIDS,
+        "default_profile": [*BLOSUM62.astype(int).tolist(), [0] * len(AMINO_ACIDS)],
+    }
 
 
 def esm_tokens(residues: np.ndarray) -> np.ndarray:

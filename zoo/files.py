@@ -1,10 +1,18 @@
-"""Writing a file or folder without ever leaving half of it under its name."""
+"""Reading large files, and writing without ever leaving half a file under its name."""
 
+import mmap
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def mapped(path: Path) -> bytes | memoryview:
+    """A file's content, which the processes of one machine share."""
+    with path.open("rb") as file:
+        is_empty = not path.stat().st_size  # That cannot be mapped.
+        return b"" if is_empty else memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
 
 @contextmanager

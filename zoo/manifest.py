@@ -9,13 +9,19 @@ from typing import Any, Literal
 from zoo.architecture import Decoder
 from zoo.errors import InputError
 from zoo.files import replacing
+from zoo.tasks import HEADS, Task, own_task
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 NETWORK_GRAPH = "network.onnx"
 STEP_GRAPH = "step.onnx"
-CPU_GRAPH = "network.cpu.onnx"
+TUNED_GRAPHS = {"cpu": "network.cpu.onnx", "cuda": "network.cuda.onnx"}
+PINNED = "pinned.safetensors"
+CARD = "card.md"
+BACKBONE = "backbone.bin"
+EMBEDDINGS = "embeddings"
+"""The output of a tuned graph that holds its backbone's result."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,8 @@ class Manifest:
     tasks: list[str]
     heads: list[str]
     """The network's outputs. The other tasks follow from these."""
+    letters: dict[str, str]
+    """The labels of each task and head, in the order of its columns."""
     decoder: Decoder
     margin: int
     """The no-sequence tokens that the network needs on each side of a protein."""
@@ -36,6 +44,12 @@ class Manifest:
     """The fields of each head's `Rule`, for proteins without a profile."""
     profile_rules: dict[str, dict[str, Any]]
     """The same with a profile. A head that is not here never sees one."""
+    encoding: dict[str, Any] = field(default_factory=dict)
+    """How a sequence becomes the graphs' inputs, for programs other than this one."""
+    decoding: dict[str, int] = field(default_factory=dict)
+    """The decoder's settings, likewise."""
+    members: list[str] = field(default_factory=list)
+    """An ensemble's subfolders, or shipped models. Its other fields are its first member's."""
     scores: dict[str, float] = field(default_factory=dict)
     checksums: dict[str, str] = field(default_factory=dict)
     format_version: int = FORMAT_VERSION
@@ -53,6 +67,9 @@ class Manifest:
             raise InputError(f"{path} is damaged: {error}") from None
         raise InputError(f"{path} was written by a newer release of zoo")
 
+    def task_table(self, names: list[str]) -> dict[str, Task]:
+        return {name: HEADS.get(name) or own_task(name, self.letters[name]) for name in names}
+
     def write(self, folder: Path) -> None:
         with replacing(folder / MANIFEST) as partial:
             partial.write_text(json.dumps(asdict(self), indent=2) + "\n")
@@ -65,9 +82,11 @@ class Manifest:
         return content
 
 
-def checksum(content: bytes) -> str:
+def checksum(content: bytes | memoryview) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
 def checksums(folder: Path, *names: str) -> dict[str, str]:
-    return {name: checksum((folder / name).read_bytes()) for name in names}
+    """Of the named files, or of all in the folder."""
+    files = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    return {name: checksum((folder / name).read_bytes()) for name in names or sorted(files)}

@@ -1,37 +1,31 @@
 """A loaded model."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from statistics import fmean
-from typing import Any
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
-from zoo.errors import InputError, notices
-from zoo.features import Features, encode
+from zoo.errors import InputError, needs_extra, notices
 from zoo.prediction import Prediction
 from zoo.protein import ProfileLike, Protein
-from zoo.registry import DEFAULT_MODEL, ModelName, find, require_profile_model
-from zoo.runtime.batching import chunks, decode_by_length
+from zoo.registry import DEFAULT_MODEL, ModelName, Selection, require_profile_model, select
+from zoo.runtime.batching import chunks
 from zoo.runtime.beam import DEFAULT_BEAM
-from zoo.runtime.engine import Engine, Members, start_engine
-from zoo.runtime.labelling import Batch, Rule, Scored
-from zoo.runtime.session import available_cores
-from zoo.tasks import TASKS
+from zoo.runtime.cores import available_cores
+from zoo.runtime.engine import Progress, Settings
+from zoo.runtime.predictor import LocalPredictor, Predictor
 
 MAX_BEAM = 256
-Progress = Callable[[int], object] | None
 
 
 class Model:
     """Made by `zoo.load`. Safe to call from several threads."""
 
-    def __init__(self, members: Members, engine: Engine) -> None:
-        self.manifests = [manifest for _, manifest in members]
-        self.name = "+".join(manifest.name for manifest in self.manifests)
+    def __init__(self, selection: Selection, predictor: Predictor) -> None:
+        self.name, self.manifests = selection.name, selection.manifests
+        self.fingerprint, self.parameters = selection.fingerprint, selection.parameters
         self.tasks = self.manifests[0].tasks
-        self.device = engine.device
-        self._engine = engine
-        self._bare_rules = _shared_rules([manifest.rules for manifest in self.manifests])
-        self._profile_rules = _shared_rules([manifest.profile_rules for manifest in self.manifests])
+        self.device = predictor.device
+        self._predictor = predictor
 
     def __repr__(self) -> str:
         return f"Model({self.name!r}, device={self.device!r})"
@@ -44,69 +38,22 @@ class Model:
         )
 
     def predict_many(
-        self,
-        proteins: Iterable[str | Protein],
-        progress: Progress = None,
+        self, proteins: Iterable[str | Protein], progress: Progress = lambda residues: None
     ) -> Iterator[Prediction]:
-        """Lazy, batched and in input order. `progress` gets the residues of each finished batch."""
-
+        """Lazy, batched and in input order. `progress` is told of residues as they are done."""
         if isinstance(proteins, str | Protein):  # Not a protein for each letter.
             proteins = [proteins]
-        for chunk in chunks(self._accept(p, number) for number, p in enumerate(proteins, 1)):
-            bare = [protein for protein in chunk if protein.profile is None]
-            profiled = [protein for protein in chunk if protein.profile is not None]
-            results = [self._predict_alike(group, progress) for group in (bare, profiled)]
-            yield from (next(results[protein.profile is not None]) for protein in chunk)
+        accepted = (self._accept(protein, number) for number, protein in enumerate(proteins, 1))
+        grouped = chunks(accepted, self._predictor.chunk_residues)
+        for prediction in self._predictor.predict(grouped, progress):
+            _notify_of_unknown_runs(prediction)
+            yield prediction
 
     def _accept(self, protein: str | Protein, number: int) -> Protein:
         protein = _as_protein(protein, number)
         if protein.profile is not None:
             require_profile_model(self.manifests[0])
         return protein
-
-    def _predict_alike(self, proteins: list[Protein], progress: Progress) -> Iterator[Prediction]:
-        """Either all of `proteins` have a profile, or none has."""
-        used_profile, rules = proteins[0].profile is not None, self._bare_rules
-        scored = self._score([encode(protein) for protein in proteins], progress)
-        if used_profile:
-            rules = rules | self._profile_rules
-            if blind := [head for head in scored[0].heads if head not in self._profile_rules]:
-                again = self._score([encode(p.with_profile(None)) for p in proteins], None)
-                for own, bare in zip(scored, again, strict=True):
-                    own.heads.update({head: bare.heads[head] for head in blind})
-        labels, probabilities = Batch(scored).label(rules)
-        texts = {task: TASKS[task].decode(labels[task]) for task in self.tasks}
-        end = 0
-        for protein in proteins:
-            own_part = slice(end, end := end + len(protein.sequence))
-            prediction = Prediction(
-                protein.id,
-                protein.sequence,
-                self.name,
-                {task: text[own_part] for task, text in texts.items()},
-                {task: probabilities[task][:, own_part].T.copy() for task in self.tasks},
-                used_profile,
-                protein.description,
-            )
-            _notify_of_unknown_runs(prediction)
-            yield prediction
-
-    def _score(self, proteins: list[Features], progress: Progress) -> list[Scored]:
-        def decode(batch: list[Features]) -> list[Scored]:
-            scored = self._engine.decode(batch)
-            if progress:
-                progress(sum(len(features.residues) for features in batch))
-            return scored
-
-        return decode_by_length(decode, proteins, self._engine.batch_size)
-
-
-def _shared_rules(members: Sequence[dict[str, dict[str, Any]]]) -> dict[str, Rule]:
-    """An ensemble has its first member's rules, at the members' mean temperature."""
-    return {
-        task: replace(Rule(**fields), temperature=fmean(m[task]["temperature"] for m in members))
-        for task, fields in members[0].items()
-    }
 
 
 def _notify_of_unknown_runs(prediction: Prediction) -> None:
@@ -128,22 +75,38 @@ def load(
     device: str = "auto",
     threads: int | None = None,
     beam: int = DEFAULT_BEAM,
+    *,
+    members: int | None = None,
+    backbone: str | os.PathLike[str] | None = None,
+    cluster: object = None,
 ) -> Model:
     """Load a shipped model by name, an exported folder, or a list of these as an ensemble.
 
     `device="auto"` takes a working GPU, else the CPU; `"cuda"` raises DeviceError without one.
+    `members` keeps the first so many of an ensemble. `backbone` is a folder with the ESM-2
+    checkpoint that a model would otherwise download. `cluster` is a Dask scheduler's address,
+    cluster or client; the device and threads are then those of each of its tasks.
     """
+    if device not in ("auto", "cpu", "cuda"):
+        raise InputError(f"device must be auto, cpu or cuda, not {device!r}")
     if threads is not None and threads < 1:
         raise InputError(f"threads must be at least 1, not {threads}")
     if not 1 <= beam <= MAX_BEAM:
         raise InputError(f"beam must be from 1 to {MAX_BEAM}, not {beam}")
-    names = model if isinstance(model, Sequence) and not isinstance(model, str) else [model]
-    members = [find(name) for name in names]
-    for folder, manifest in members:
+    selection = select(model, members)
+    for folder, manifest in selection.members:
         if manifest.format != "onnx":
             raise InputError(
                 f"{folder} has no ONNX graphs; make them with zoo-export --format onnx"
             )
-    if len({(m.decoder, m.margin, *m.heads, *m.profile_rules) for _, m in members}) != 1:
-        raise InputError("an ensemble needs models with the same tasks, decoder and window")
-    return Model(members, start_engine(members, device, threads or available_cores(), beam))
+    # Dask already runs a task on each of a worker's threads.
+    threads = threads or (available_cores() if cluster is None else 1)
+    settings = Settings(
+        device, threads, beam, None if backbone is None else Path(backbone).absolute()
+    )
+    if cluster is None:
+        return Model(selection, LocalPredictor(selection, settings))
+    with needs_extra("cluster"):
+        from zoo.runtime.cluster import ClusterPredictor
+
+    return Model(selection, ClusterPredictor(cluster, selection, settings))

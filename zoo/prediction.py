@@ -1,7 +1,7 @@
 """What a model says about one protein."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 
 from zoo.errors import needs_extra
 from zoo.sequence import unknown_runs
-from zoo.tasks import TASKS, UNLABELLED
+from zoo.tasks import TASKS, UNLABELLED, Task
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,13 +46,15 @@ class Prediction:
     """For each task, (L, classes) with the columns in the order of the task's letters."""
     used_profile: bool = False
     description: str = ""
+    tasks: Mapping[str, Task] = field(default_factory=lambda: TASKS, repr=False)
+    """By name. That of a model which a user trained may not be in `zoo.TASKS`."""
 
     @cached_property
     def confidence(self) -> dict[str, np.ndarray]:
         """For each task, the probability of each reported label."""
         residues = np.arange(len(self.sequence))
         return {
-            task: self.probabilities[task][residues, TASKS[task].encode(labels)]
+            task: self.probabilities[task][residues, self.tasks[task].encode(labels)]
             for task, labels in self.labels.items()
         }
 

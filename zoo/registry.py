@@ -1,11 +1,14 @@
 """Finding models: the shipped ones by name, others by folder."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from zoo.architecture import read_architecture
 from zoo.errors import InputError, needs_extra
-from zoo.manifest import MANIFEST, Manifest
+from zoo.manifest import MANIFEST, Manifest, checksum
+from zoo.weights import load_weights
 
 if TYPE_CHECKING:
     import keras
@@ -15,19 +18,64 @@ EXAMPLE_FASTA = Path(__file__).with_name("example.fasta")
 DEFAULT_MODEL = "esm2_8m"
 DEFAULT_PROFILE_MODEL = "conditioned_cnn"
 ModelName = str | os.PathLike[str]
+Member = tuple[Path, Manifest]
+
+
+class Selection(NamedTuple):
+    """The networks behind one loaded model."""
+
+    name: str
+    members: list[Member]
+    models: tuple[str, ...]
+    """Names and absolute paths, by which another process finds them."""
+
+    @property
+    def manifests(self) -> list[Manifest]:
+        return [manifest for _, manifest in self.members]
+
+    @property
+    def parameters(self) -> int:
+        return sum(manifest.parameters for manifest in self.manifests)
+
+    @property
+    def fingerprint(self) -> str:
+        """Of all in the folders that decides a result."""
+        parts = [(m.checksums, m.rules, m.profile_rules) for m in self.manifests]
+        return checksum(repr((self.name, parts)).encode())
 
 
 def list_models() -> list[str]:
     return sorted(path.parent.name for path in PRETRAINED.glob(f"*/{MANIFEST}"))
 
 
-def find(model: ModelName) -> tuple[Path, Manifest]:
+def find(model: ModelName) -> Member:
     """A shipped model's name wins over a folder of that name, which is then `./name`."""
     folder = PRETRAINED / model if model in list_models() else Path(model)
     if not folder.is_dir():
         names = ", ".join(list_models())
         raise InputError(f"{os.fspath(model)!r} is neither a folder nor a model ({names})")
     return folder, Manifest.read(folder)
+
+
+def select(models: ModelName | Sequence[ModelName], count: int | None = None) -> Selection:
+    """The first `count` networks of `models`, in which an ensemble stands for its members."""
+    found = [find(m) for m in ([models] if isinstance(models, str | os.PathLike) else models)]
+    members = [member for folder, manifest in found for member in _members(folder, manifest)]
+    kinds = {repr((m.decoder, m.margin, m.heads, m.letters, *m.profile_rules)) for _, m in members}
+    if len(kinds) != 1:
+        raise InputError("an ensemble needs models with the same tasks, decoder and window")
+    name = "+".join(manifest.name for _, manifest in found)
+    if count is not None and count != len(members):
+        if not 1 <= count < len(members):
+            raise InputError(f"members must be from 1 to {len(members)} for {name}, not {count}")
+        name, members = f"{name}:{count}", members[:count]
+    paths = (f.name if f.parent == PRETRAINED else str(f.absolute()) for f, _ in found)
+    return Selection(name, members, tuple(paths))
+
+
+def _members(folder: Path, manifest: Manifest) -> list[Member]:
+    members = [find(m if m in list_models() else folder / m) for m in manifest.members]
+    return members or [(folder, manifest)]
 
 
 def require_profile_model(manifest: Manifest) -> None:
@@ -38,12 +86,13 @@ def require_profile_model(manifest: Manifest) -> None:
 
 def build(model: ModelName) -> "keras.Model":
     """The Keras functional model, with its trained weights."""
-    folder, manifest = find(model)
+    selection = select(model)
     with needs_extra("train"):
-        from zoo.architecture import read_architecture
-        from zoo.models.networks import build_network
+        from zoo.models.networks import build_ensemble, build_network
         from zoo.models.weights import set_weights
-        from zoo.weights import load_weights
 
-    network = build_network(read_architecture(manifest.architecture))
-    return set_weights(network, load_weights(folder, manifest))
+    networks = [
+        set_weights(build_network(read_architecture(m.architecture)), load_weights(folder, m))
+        for folder, m in selection.members
+    ]
+    return networks[0] if len(networks) == 1 else build_ensemble(networks)

@@ -1,12 +1,17 @@
 """What a residue can be labelled with."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from zoo.errors import InputError
+
 UNLABELLED = "?"
+LABEL = "[A-Za-z0-9.+*_~-]"
+"""These need no escaping in any of the formats that labels are written to."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,20 @@ _SS3_LETTERS = "HHHEECCC"
 _SS3_TABLE = str.maketrans(SS8.letters, _SS3_LETTERS)
 SS3_OF_SS8 = SS3.encode(_SS3_LETTERS)
 """The ss3 column of each ss8 column."""
+
+
+_TAKEN = "id position residue profile residues labels tokens parents real embeddings length"
+
+
+def own_task(name: str, letters: str, rare: str = "") -> Task:
+    """A user's task. Its name becomes a graph's output and a table's column."""
+    if not re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,39}", name):
+        raise InputError(f"a task's name is up to 40 letters, digits and _, not {name!r}")
+    if name in _TAKEN.split() or name in HEADS or name.startswith(("past_", "next_")):
+        raise InputError(f"{name!r} has another meaning here; give the task another name")
+    if not re.fullmatch(LABEL + "{2,}", letters):
+        raise InputError(f"{name} needs two or more different labels, and has {letters!r}")
+    return Task(name, letters, rare)
 
 
 def ss3_labels(ss8: str) -> str:

@@ -1,4 +1,4 @@
-"""Weights on disk: safetensors, with the large kernels optionally as int8."""
+"""A model folder's weights: safetensors and, for an int8 language model, its backbone file."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,11 +6,14 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load, save
 
-from zoo.files import replacing
-from zoo.manifest import WEIGHTS, Manifest
+from zoo.architecture import EsmArchitecture, read_architecture
+from zoo.backbone import read_backbone
+from zoo.errors import InputError
+from zoo.features import Arrays
+from zoo.files import mapped, replacing
+from zoo.manifest import BACKBONE, WEIGHTS, Manifest, checksum
+from zoo.rounding import as_floats, round_kernel
 
-SCALE = ".scale"
-"""The suffix of the tensor that holds an int8 kernel's scale for each output channel."""
 _LARGE = 10_000
 
 
@@ -19,22 +22,37 @@ def save_weights(folder: Path, weights: Mapping[str, np.ndarray], bits: int | No
     tensors = dict(weights)
     for name, kernel in weights.items():
         if bits and "kernel" in name and kernel.size >= _LARGE:
-            largest = np.abs(kernel).reshape(-1, kernel.shape[-1]).max(axis=0)
-            scale = np.maximum(largest, np.float32(1e-12)) / (2 ** (bits - 1) - 1)
-            tensors[name + SCALE] = scale
-            tensors[name] = np.rint(kernel / scale).astype(np.int8)
+            tensors |= round_kernel(name, kernel, bits)
     with replacing(folder / WEIGHTS) as partial:
-        partial.write_bytes(save(tensors))
+        partial.write_bytes(save({name: np.ascontiguousarray(x) for name, x in tensors.items()}))
 
 
-def load_weights(folder: Path, manifest: Manifest) -> dict[str, np.ndarray]:
-    return decode_weights(manifest.read_file(folder, WEIGHTS))
+def own_weights(folder: Path, manifest: Manifest) -> Arrays:
+    """Without those of a backbone file."""
+    return as_floats(load(manifest.read_file(folder, WEIGHTS)))
 
 
-def decode_weights(content: bytes) -> dict[str, np.ndarray]:
-    tensors = load(content)
-    return {
-        name: tensor * tensors[name + SCALE] if tensor.dtype == np.int8 else tensor
-        for name, tensor in tensors.items()
-        if not name.endswith(SCALE)
-    }
+def load_weights(folder: Path, manifest: Manifest) -> Arrays:
+    weights, shape = own_weights(folder, manifest), read_architecture(manifest.architecture)
+    if isinstance(shape, EsmArchitecture) and "embedding.table" not in weights:
+        weights |= as_floats(read_backbone(backbone_content(folder, manifest), shape))
+    return weights
+
+
+def backbone_content(
+    folder: Path, manifest: Manifest, source: Path | None = None
+) -> bytes | memoryview:
+    """The folder's backbone file or, where a frozen model has none, the cache's."""
+    shape = read_architecture(manifest.architecture)
+    assert isinstance(shape, EsmArchitecture)
+    if not shape.frozen:
+        return manifest.read_file(folder, BACKBONE)
+    path = folder / BACKBONE
+    if not path.exists():
+        from zoo.hub import cached_backbone
+
+        path = cached_backbone(shape, source)
+    content = mapped(path)
+    if BACKBONE in manifest.checksums and checksum(content) != manifest.checksums[BACKBONE]:
+        raise InputError(f"{path} is damaged; remove it to have it made again")
+    return content

@@ -7,14 +7,20 @@ from typing import Annotated, Literal
 import typer
 
 from zoo.cli.errors import run_app
-from zoo.errors import needs_extra
+from zoo_export.export import export
 
 app = typer.Typer(add_completion=False)
 
 
 @app.command()
 def export_model(
-    model: Annotated[str, typer.Argument(help="A shipped model, or a folder from `zoo train`.")],
+    models: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="MODEL...",
+            help="A shipped model, or a folder from `zoo train`. Several make an ensemble.",
+        ),
+    ],
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
     format: Literal["onnx", "savedmodel"] = "onnx",
     int8: Annotated[bool, typer.Option("--int8", help="Store large kernels as int8.")] = False,
@@ -23,10 +29,7 @@ def export_model(
     os.environ["KERAS_BACKEND"] = "tensorflow"
     os.environ["CUDA_VISIBLE_DEVICES"] = "-1"  # TF32 on a GPU would fail the comparison.
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    with needs_extra("train"):
-        from zoo_export.export import export
-
-    difference = export(model, folder, format, int8)
+    difference = export(models, folder, format, int8)
     typer.echo(f"Wrote {folder}; probabilities are within {difference:.1g} of Keras's", err=True)
 
 

@@ -1,88 +1,78 @@
 """A model to a folder that holds all that is needed to run it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
-import keras
 import numpy as np
-import onnxruntime as ort
-import tensorflow as tf
+from safetensors.numpy import load
 
-from zoo.architecture import ConvArchitecture, EsmArchitecture, read_architecture
-from zoo.errors import InputError, ZooError
+from zoo.errors import InputError, needs_extra
 from zoo.files import replacing
-from zoo.manifest import CPU_GRAPH, NETWORK_GRAPH, STEP_GRAPH, WEIGHTS, checksums
-from zoo.models.cnn import build_step
-from zoo.models.networks import build_network
-from zoo.models.weights import set_weights
-from zoo.registry import ModelName, find
-from zoo.weights import decode_weights, load_weights, save_weights
-from zoo_export.cpu_graph import write_cpu_graph
-from zoo_export.onnx_graph import write_graph
-from zoo_export.parity import Arrays, Graph, Parity
-from zoo_export.saved_model import write_saved_model
+from zoo.manifest import BACKBONE, CARD, PINNED, WEIGHTS, Manifest, checksums
+from zoo.registry import ModelName, select
+from zoo.weights import backbone_content
+from zoo_export.parity import Parity
+
+Format = Literal["onnx", "savedmodel"]
 
 
 def export(
-    model: ModelName, folder: Path, format: Literal["onnx", "savedmodel"], int8: bool = False
+    models: ModelName | Sequence[ModelName], folder: Path, format: Format, int8: bool = False
 ) -> float:
-    """Write `folder` only if its graphs agree with Keras. Returns the largest difference."""
-    if keras.backend.backend() != "tensorflow":
-        raise ZooError("exporting needs KERAS_BACKEND=tensorflow")
-    source, manifest = find(model)
+    """Write `folder` only if its graphs agree with Keras. Returns the largest difference.
+
+    Several models, or an ensemble, give a subfolder for each member.
+    """
+    selection = select(models)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists and is not an empty folder")
-    architecture = read_architecture(manifest.architecture)
     folder.parent.mkdir(parents=True, exist_ok=True)
-
     with replacing(folder) as staging:
-        staging.mkdir()
-        # Without VNNI, x86 adds pairs of products in 16 bits, which 8-bit weights can overflow.
-        bits = (7 if isinstance(architecture, EsmArchitecture) else 8) if int8 else None
-        save_weights(staging, load_weights(source, manifest), bits)
-        weights = decode_weights((staging / WEIGHTS).read_bytes())
-        network, step = set_weights(build_network(architecture), weights), None
-        if isinstance(architecture, ConvArchitecture) and architecture.conditioned:
-            step = set_weights(build_step(architecture), weights)
-        if format == "onnx":
-            unfolded = build_network(architecture, unfolded=True)
-            graphs = _as_onnx({NETWORK_GRAPH: unfolded, STEP_GRAPH: step}, staging)
-        else:
-            graphs = _as_saved_model({"serving_default": network, "step": step}, staging)
+        if len(selection.members) == 1:
+            return _export_one(*selection.members[0], staging, format, int8)
+        names = [f"member{number}" for number in range(len(selection.members))]
+        difference = max(
+            _export_one(*member, staging / name, format, int8)
+            for name, member in zip(names, selection.members, strict=True)
+        )
+        first, total = Manifest.read(staging / names[0]), selection.parameters
+        whole = replace(first, name=selection.name, members=names, parameters=total)
+        replace(whole, checksums={}, scores={}).write(staging)
+        return difference
 
-        parity = Parity(network, architecture.margin)
-        difference = parity.check_network(graphs[0])
-        if step is not None:
-            difference = max(difference, parity.check_step(graphs[1], step))
-        if format == "onnx" and int8 and isinstance(architecture, EsmArchitecture):
-            write_cpu_graph(staging / NETWORK_GRAPH, architecture, staging / CPU_GRAPH)
-            parity.check_int8(_open(staging / CPU_GRAPH))
-        names = sorted(p.relative_to(staging).as_posix() for p in staging.rglob("*") if p.is_file())
-        replace(manifest, format=format, checksums=checksums(staging, *names)).write(staging)
+
+def _export_one(
+    source: Path, manifest: Manifest, folder: Path, format: Format, int8: bool
+) -> float:
+    folder.mkdir(parents=True)
+    if format == manifest.format == "onnx" and (not int8 or _has_int8(source, manifest)):
+        difference = _copy(source, manifest, folder)
+    else:
+        with needs_extra("train"):
+            from zoo_export.convert import convert
+
+        manifest, difference = convert(source, manifest, folder, format, int8)
+    if (source / CARD).is_file():
+        (folder / CARD).write_bytes((source / CARD).read_bytes())
+    sums = checksums(folder)
+    sums.pop(CARD, None)  # Its owner may add to it.
+    replace(manifest, format=format, checksums=sums).write(folder)
     return difference
 
 
-def _as_onnx(models: dict[str, keras.Model | None], folder: Path) -> list[Graph]:
-    present = {folder / name: model for name, model in models.items() if model is not None}
-    for path, model in present.items():
-        write_graph(model, path)
-    return [_open(path) for path in present]
+def _has_int8(source: Path, manifest: Manifest) -> bool:
+    return any(x.dtype == np.int8 for x in load(manifest.read_file(source, WEIGHTS)).values())
 
 
-def _open(path: Path) -> Graph:
-    session = ort.InferenceSession(path, providers=["CPUExecutionProvider"])
-    names = [output.name for output in session.get_outputs()]
-    return lambda inputs: dict(zip(names, session.run(names, inputs), strict=True))
-
-
-def _as_saved_model(models: dict[str, keras.Model | None], folder: Path) -> list[Graph]:
-    present = {name: model for name, model in models.items() if model is not None}
-    write_saved_model(present, folder)
-    loaded = tf.saved_model.load(str(folder))
-
-    def run(name: str, inputs: Arrays) -> dict[str, np.ndarray]:
-        return loaded.signatures[name](**{key: tf.constant(x) for key, x in inputs.items()})
-
-    return [partial(run, name) for name in present]
+def _copy(source: Path, manifest: Manifest, folder: Path) -> float:
+    """The stored graphs, which needs no Keras."""
+    for name in manifest.checksums:
+        if Path(name).name != name:
+            raise InputError(f"{source} is damaged: its manifest names {name!r}")
+        if name == BACKBONE:
+            (folder / name).write_bytes(backbone_content(source, manifest))
+        else:
+            (folder / name).write_bytes(manifest.read_file(source, name))
+    return Parity.from_bytes(manifest.read_file(source, PINNED)).check_onnx(folder)

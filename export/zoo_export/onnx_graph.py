@@ -1,26 +1,29 @@
-"""ONNX graphs whose weights are the bytes of the folder's safetensors file."""
+"""ONNX graphs whose weights are the bytes of the folder's weight files."""
 
 import json
 from pathlib import Path
-from typing import Any
 
 import keras
+import numpy as np
 import onnx
 import tensorflow as tf
 import tf2onnx
 from onnx import TensorProto, helper
 
-from zoo.manifest import WEIGHTS
+from zoo.backbone import Stored
+from zoo.manifest import BACKBONE, WEIGHTS
 from zoo.models.weights import named_variables
-from zoo.weights import SCALE
+from zoo.rounding import SCALE
 from zoo_export.signature import input_signature
 
 OPSET = 18
-_TYPES = {"F32": TensorProto.FLOAT, "I8": TensorProto.INT8}
+_TYPES: dict[str, np.dtype] = {"F32": np.dtype("float32"), "I8": np.dtype("int8")}
+Places = dict[str, tuple[str, Stored]]
+"""The file of each tensor, and its place there."""
 
 
-def write_graph(model: keras.Model, path: Path) -> None:
-    """Export `model` beside the weights file that it will read."""
+def write_graph(model: keras.Model, path: Path, backbone: dict[str, Stored]) -> None:
+    """Export `model` beside the weight files that it will read."""
     variables = named_variables(model)
     weights = {name: tf.TensorSpec(v.shape, v.dtype, name=name) for name, v in variables.items()}
 
@@ -31,26 +34,34 @@ def write_graph(model: keras.Model, path: Path) -> None:
             return model(inputs)
 
     proto, _ = tf2onnx.convert.from_function(run, [input_signature(model), weights], opset=OPSET)
-    _link_weights(proto.graph, set(variables), path.with_name(WEIGHTS))
+    places = _places(path.with_name(WEIGHTS)) | {k: (BACKBONE, x) for k, x in backbone.items()}
+    _link_weights(proto.graph, set(variables), places)
     onnx.save(proto, path)
     onnx.checker.check_model(path, full_check=True)
 
 
-def _link_weights(graph: onnx.GraphProto, names: set[str], file: Path) -> None:
-    """Turn the weight inputs into external initializers, so that each is stored once."""
-    content = file.read_bytes()
-    data_start = 8 + int.from_bytes(content[:8], "little")
-    entries: dict[str, Any] = json.loads(content[8:data_start])
+def _places(file: Path) -> Places:
+    with file.open("rb") as stream:
+        size = int.from_bytes(stream.read(8), "little")
+        entries = json.loads(stream.read(size))
+    return {
+        name: (file.name, Stored(_TYPES[e["dtype"]], e["shape"], 8 + size + e["data_offsets"][0]))
+        for name, e in entries.items()
+    }
 
-    def add_initializer(name: str, stored: str) -> None:
-        begin, end = entries[stored]["data_offsets"]
+
+def _link_weights(graph: onnx.GraphProto, names: set[str], entries: Places) -> None:
+    """Turn the weight inputs into external initializers, so that each is stored once."""
+
+    def add_initializer(name: str, stored_as: str) -> None:
+        file, stored = entries[stored_as]
         tensor = graph.initializer.add(
             name=name,
-            data_type=_TYPES[entries[stored]["dtype"]],
-            dims=entries[stored]["shape"],
+            data_type=helper.np_dtype_to_tensor_dtype(stored.dtype),
+            dims=stored.dims,
             data_location=TensorProto.EXTERNAL,
         )
-        place = {"location": file.name, "offset": data_start + begin, "length": end - begin}
+        place = {"location": file, "offset": stored.offset, "length": stored.length}
         for key, value in place.items():
             tensor.external_data.add(key=key, value=str(value))
 

@@ -1,19 +1,29 @@
 """The check that an exported graph computes what the Keras network does."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
-import keras
 import numpy as np
+import onnxruntime as ort
+from safetensors.numpy import load, save
 
 from zoo import EXAMPLE_FASTA, ZooError, read_fasta
-from zoo.features import ESM_PAD, NO_LABEL, Features, Packing, encode, esm_tokens, shift_labels
-from zoo.tasks import SS8
+from zoo.features import (
+    ESM_PAD,
+    NO_LABEL,
+    Arrays,
+    Features,
+    Packing,
+    encode,
+    esm_tokens,
+    shift_labels,
+)
+from zoo.manifest import NETWORK_GRAPH, STEP_GRAPH, TUNED_GRAPHS, Manifest
 
-Arrays = dict[str, np.ndarray]
 Graph = Callable[[Arrays], Mapping[str, np.ndarray]]
 TOLERANCE = 1e-4
 """On probabilities. Reordered float32 sums differ by about 1e-6."""
-INT8_TOLERANCE = 0.05
+TUNED_TOLERANCE = 0.05
 """On a protein's mean difference. Rounded activations cost about 0.01."""
 
 
@@ -21,45 +31,73 @@ class ParityError(ZooError):
     pass
 
 
-class Parity:
+def example_inputs(manifest: Manifest) -> Arrays:
     """Real proteins in one batch."""
+    proteins = [encode(protein) for protein in read_fasta(EXAMPLE_FASTA)]
+    if manifest.decoder == "windows":
+        return _padded_tokens(proteins)
+    classes = len(manifest.letters[manifest.heads[0]])
+    return _packed(proteins, manifest.margin, classes)
 
-    def __init__(self, network: keras.Model, margin: int) -> None:
-        proteins = [encode(p) for p in read_fasta(EXAMPLE_FASTA)]
-        inputs = (
-            _padded_tokens(proteins) if "tokens" in network.input else _packed(proteins, margin)
-        )
-        self.inputs = {name: inputs[name] for name in network.input}
-        self.expected = {k: keras.ops.convert_to_numpy(x) for k, x in network(self.inputs).items()}
+
+class Parity:
+    """Inputs, and Keras's outputs for them. A folder keeps both, to be checked without Keras."""
+
+    def __init__(self, inputs: Arrays, expected: Arrays) -> None:
+        self.inputs, self.expected = inputs, expected
+
+    def to_bytes(self) -> bytes:
+        groups = {"input": self.inputs, "output": self.expected}
+        return save({f"{g}.{name}": x for g, own in groups.items() for name, x in own.items()})
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Parity":
+        groups: dict[str, Arrays] = {"input": {}, "output": {}}
+        for key, array in load(content).items():
+            group, name = key.split(".", 1)
+            groups[group][name] = array
+        return cls(groups["input"], groups["output"])
+
+    def check_onnx(self, folder: Path) -> float:
+        """All graphs of the folder. Returns the largest difference of a portable one."""
+        difference = self.check_network(_open(folder / NETWORK_GRAPH)[0])
+        if (folder / STEP_GRAPH).exists():
+            difference = max(difference, self.check_step(*_open(folder / STEP_GRAPH)))
+        for name in TUNED_GRAPHS.values():
+            if (folder / name).exists():
+                self._check_tuned(name, _open(folder / name)[0])
+        return difference
 
     def check_network(self, graph: Graph) -> float:
         outputs = graph(self.inputs)
         return max(self._compare("network", k, np.asarray(outputs[k])) for k in self.expected)
 
-    def check_int8(self, graph: Graph) -> None:
-        for row, tokens in enumerate(self.inputs["tokens"]):
-            tokens = tokens[tokens != ESM_PAD]
-            for head, actual in graph({"tokens": tokens[None]}).items():
-                gaps = np.abs(np.exp(actual[0]) - np.exp(self.expected[head][row, : len(tokens)]))
-                if not (difference := gaps.max(axis=1).mean()) <= INT8_TOLERANCE:
-                    raise ParityError(f"the int8 {head} differs from Keras by {difference:.2g}")
-
-    def check_step(self, graph: Graph, step: keras.Model) -> float:
+    def check_step(self, graph: Graph, input_shapes: Mapping[str, Sequence[int]]) -> float:
         """Feed one column at a time, with the two rows changing places on every step."""
         state = {
-            name: np.zeros((2, *tensor.shape[1:]), np.float32)
-            for name, tensor in step.input.items()
+            name: np.zeros((2, *shape[1:]), np.float32)
+            for name, shape in input_shapes.items()
             if name.startswith("past_")
         }
+        (head,) = self.expected
         swap, order, outputs = np.array([1, 0], np.int32), np.arange(2), []
         for position in range(self.inputs["residues"].shape[1]):
             order = order[swap]
             column = {name: x[order, position, None] for name, x in self.inputs.items()}
             result = graph({**column, **state, "parents": swap})
             state = {name: result[name.replace("past_", "next_")] for name in state}
-            outputs.append(np.asarray(result["ss8"])[order])
-        kept = outputs[-self.expected["ss8"].shape[1] :]
-        return self._compare("step", "ss8", np.concatenate(kept, axis=1))
+            outputs.append(np.asarray(result[head])[order])
+        kept = outputs[-self.expected[head].shape[1] :]
+        return self._compare("step", head, np.concatenate(kept, axis=1))
+
+    def _check_tuned(self, name: str, graph: Graph) -> None:
+        for row, tokens in enumerate(self.inputs["tokens"]):
+            tokens = tokens[tokens != ESM_PAD]
+            outputs = graph({"tokens": tokens[None]})
+            for head, expected in self.expected.items():
+                gaps = np.abs(np.exp(outputs[head][0]) - np.exp(expected[row, : len(tokens)]))
+                if not (difference := gaps.max(axis=1).mean()) <= TUNED_TOLERANCE:
+                    raise ParityError(f"{head} of {name} differs from Keras by {difference:.2g}")
 
     def _compare(self, name: str, head: str, actual: np.ndarray) -> float:
         expected = self.expected[head]
@@ -71,13 +109,27 @@ class Parity:
         return difference
 
 
-def _packed(proteins: Sequence[Features], margin: int) -> Arrays:
+def _open(path: Path) -> tuple[Graph, dict[str, Sequence[int]]]:
+    """The graph as any client would open it, and the shapes of its inputs."""
+    # Folding would keep several float copies of a large backbone in memory.
+    session = ort.InferenceSession(
+        path, providers=["CPUExecutionProvider"], disabled_optimizers=["ConstantFolding"]
+    )
+    names = [output.name for output in session.get_outputs()]
+
+    def run(inputs: Arrays) -> Arrays:
+        return dict(zip(names, session.run(names, inputs), strict=True))
+
+    return run, {node.name: node.shape for node in session.get_inputs()}
+
+
+def _packed(proteins: Sequence[Features], margin: int, classes: int) -> Arrays:
     """A row as they are, and a row with noisy profiles."""
     lengths = [len(protein.residues) for protein in proteins]
     packing, rng = Packing(lengths, margin, 2 * margin), np.random.default_rng(0)
     residues, profile = packing.join_features(proteins)
-    noisy = profile + 3 * rng.standard_normal(profile.shape, np.float32)
-    labels = [rng.integers(len(SS8.letters), size=n, dtype=np.int32) for n in lengths]
+    noisy = profile + rng.integers(-5, 6, profile.shape).astype(np.float32)
+    labels = [rng.integers(classes, size=n, dtype=np.int32) for n in lengths]
     return {
         "residues": np.stack([residues] * 2),
         "profile": np.stack([profile, noisy]),

@@ -12,14 +12,13 @@ from zoo.blosum import BLOSUM62
 from zoo.data.feature_sets import proteome
 from zoo.data.sets import TEST_SETS
 from zoo.evaluation.report import score_tasks
-from zoo.manifest import WEIGHTS
-from zoo.registry import find
+from zoo.registry import find, select
 
 
 @pytest.mark.parametrize("name", zoo.list_models())
 def test_the_published_scores_are_those_of_the_shipped_weights(name):
     manifest, results = find(name)[1], stored(f"accuracy_{name}")
-    assert results["weights"] == manifest.checksums[WEIGHTS]
+    assert results["fingerprint"] == select(name).fingerprint
     assert manifest.scores == cards.headline_scores(name)
     (row,) = (
         line

@@ -137,7 +137,7 @@ def test_a_terminal_gets_colour_and_a_progress_bar():
 
 
 def test_list():
-    rows = [line.split() for line in run_zoo("list").stdout.splitlines()[1:5]]
+    rows = [line.split() for line in run_zoo("list").stdout.splitlines()[1:-2]]
     assert [row[0] for row in rows] == zoo.list_models()
     assert rows[0][1] == "ss8,ss3" and rows[2][-2] == "-"
     assert 50 < float(rows[0][-1]) < float(rows[0][-2]) < 100

@@ -11,7 +11,7 @@ from zoo_export.cli import app as export_app
 
 def test_train_export_and_predict(tmp_path, monkeypatch):
     split = splits.Split(toy_chains(10), toy_chains(2, seed=100))
-    monkeypatch.setattr("zoo.training.start.structure_split", lambda seed, chains: split)
+    monkeypatch.setattr("zoo.data.splits.structure_split", lambda seed, chains: split)
     monkeypatch.setitem(ARCHITECTURES, "cnn", tiny_architecture(conditioned=False))
     monkeypatch.chdir(tmp_path)
     runner = CliRunner()

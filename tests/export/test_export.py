@@ -1,3 +1,7 @@
+import json
+import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -5,18 +9,22 @@ import onnx
 import onnxruntime as ort
 import pytest
 import tensorflow as tf
+from safetensors.numpy import load
 
 import zoo
 from tests.helpers import EXAMPLES, UBIQUITIN, tiny_architecture, toy_chains
 from zoo.data.splits import Split
 from zoo.features import Packing, encode
+from zoo.manifest import PINNED, WEIGHTS, Manifest, checksums
 from zoo.registry import PRETRAINED, find
+from zoo.rounding import as_floats
 from zoo.tasks import SS8
 from zoo.training.cnn_trainer import CnnTrainer
 from zoo.training.finish import write_trained
 from zoo.training.recipes import RECIPES
-from zoo.weights import decode_weights, load_weights, save_weights
-from zoo_export import export as export_module
+from zoo.weights import load_weights, save_weights
+from zoo_export import convert as convert_module
+from zoo_export.convert import convert
 from zoo_export.export import export
 from zoo_export.parity import ParityError
 
@@ -55,7 +63,7 @@ def test_a_saved_model_has_the_network_and_its_step(trained, tmp_path):
 
 @pytest.mark.parametrize("graph", ["serving_default", "step"])
 def test_an_export_that_differs_fails_and_leaves_nothing(trained, tmp_path, monkeypatch, graph):
-    write = export_module.write_saved_model
+    write = convert_module.write_saved_model
 
     def write_wrongly(models, folder):
         bias = models[graph].get_layer("ss8_logits").bias
@@ -64,7 +72,7 @@ def test_an_export_that_differs_fails_and_leaves_nothing(trained, tmp_path, monk
         write(models, folder)
         bias.assign(right)
 
-    monkeypatch.setattr(export_module, "write_saved_model", write_wrongly)
+    monkeypatch.setattr(convert_module, "write_saved_model", write_wrongly)
     with pytest.raises(ParityError, match="step" if graph == "step" else "network"):
         export(trained, tmp_path / "out", "savedmodel")
     assert not list(tmp_path.iterdir())
@@ -80,6 +88,7 @@ def test_shipped_graphs_are_standard_and_run_without_zoo(cnn):
     for path in [*PRETRAINED.glob("*/network.onnx"), *PRETRAINED.glob("*/step.onnx")]:
         graph = onnx.load(path, load_external_data=False).graph
         assert {node.domain for node in graph.node} == {""}
+        assert all(x.type.tensor_type.shape.dim[0].dim_param for x in graph.input)
     session = ort.InferenceSession(
         PRETRAINED / "cnn/network.onnx", providers=["CPUExecutionProvider"]
     )
@@ -93,14 +102,20 @@ def test_int8_storage_rounds_each_channel_on_its_own_scale(tmp_path):
     kernel *= np.array([1, 1e-3, 0], np.float32)
     save_weights(tmp_path, {"kernel": kernel}, bits=8)
     content = (tmp_path / "weights.safetensors").read_bytes()
-    error = np.abs(decode_weights(content)["kernel"] - kernel).max(axis=(0, 1))
+    error = np.abs(as_floats(load(content))["kernel"] - kernel).max(axis=(0, 1))
     assert len(content) < kernel.nbytes / 3.5
     assert (error <= np.abs(kernel).max(axis=(0, 1)) / 253).all()
 
 
 @pytest.mark.parametrize("name", ["cnn", "multitask", "esm2_8m"])
 def test_the_shipped_graph_is_what_an_export_makes_today(name, tmp_path):
-    export(name, tmp_path / "again", "onnx", int8=True)
+    (folder := tmp_path / "again").mkdir()
+    manifest, _ = convert(*find(name), folder, "onnx", int8=True)
+    replace(manifest, checksums=checksums(folder)).write(folder)
+    assert (manifest.encoding, manifest.decoding) == (
+        find(name)[1].encoding,
+        find(name)[1].decoding,
+    )
     again, shipped = (zoo.load(m).predict(UBIQUITIN) for m in (tmp_path / "again", name))
     for task, probabilities in shipped.probabilities.items():
         np.testing.assert_allclose(again.probabilities[task], probabilities, atol=1e-5)
@@ -116,3 +131,65 @@ def test_the_int8_graph_is_fused_and_cannot_overflow_without_vnni():
     assert (
         2 * 255 * max(np.abs(onnx.numpy_helper.to_array(k)).max().item() for k in kernels) < 2**15
     )
+
+
+def test_a_shipped_model_is_exported_without_keras(tmp_path):
+    code = "import sys, zoo_export.cli as c; c.app(standalone_mode=False); print(*sys.modules)"
+    command = [sys.executable, "-c", code, "esm2_8m", tmp_path / "out"]
+    assert not {"keras", "tensorflow", "onnx"} & set(
+        subprocess.check_output(command, text=True).split()
+    )
+    assert Manifest.read(tmp_path / "out") == find("esm2_8m")[1]
+    onnx.checker.check_model(tmp_path / "out" / "network.onnx", full_check=True)
+
+
+def test_a_stored_graph_is_checked_against_its_pinned_outputs(tmp_path):
+    folder = shutil.copytree(PRETRAINED / "cnn", tmp_path / "model")
+    manifest, weights = Manifest.read(folder), load_weights(*find("cnn"))
+    weights["ss8_logits.bias"][0] += 0.01
+    save_weights(folder, weights, bits=8)
+    with pytest.raises(zoo.InputError, match="damaged"):
+        export(folder, tmp_path / "out", "onnx")
+    replace(manifest, checksums=manifest.checksums | checksums(folder, WEIGHTS)).write(folder)
+    with pytest.raises(ParityError, match="differs"):
+        export(folder, tmp_path / "out", "onnx")
+    (folder / PINNED).unlink()
+    with pytest.raises(zoo.InputError, match=r"pinned\.safetensors is missing"):
+        export(folder, tmp_path / "out", "onnx")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_manifest_cannot_name_files_outside_its_folder(tmp_path):
+    folder = shutil.copytree(PRETRAINED / "cnn", tmp_path / "a" / "model")
+    (tmp_path / "a" / "other").write_text("text")
+    fields = json.loads((folder / "manifest.json").read_text())
+    fields["checksums"] |= checksums(folder, "../other")
+    (folder / "manifest.json").write_text(json.dumps(fields))
+    with pytest.raises(zoo.InputError, match="damaged"):
+        export(folder, tmp_path / "out", "onnx")
+    assert not (tmp_path / "other").exists()
+
+
+def test_several_models_make_an_ensemble_folder(tmp_path, cnn):
+    (other := tmp_path / "other").mkdir()
+    weights = load_weights(*find("cnn"))
+    weights["ss8_logits.bias"][3] += 3
+    save_weights(other, weights)
+    replace(find("cnn")[1], name="other", format="trained", checksums=checksums(other)).write(other)
+    export(["cnn", other], tmp_path / "both", "onnx")
+    first, both, second = (
+        zoo.load(path, members=count).predict(UBIQUITIN)
+        for path, count in [
+            (tmp_path / "both", 1),
+            (tmp_path / "both", 2),
+            (tmp_path / "both/member1", 1),
+        ]
+    )
+    assert (first.model, both.model) == ("cnn+other:1", "cnn+other")
+    assert first.labels == cnn.predict(UBIQUITIN).labels
+    geometric_mean = np.sqrt(first.probabilities["ss8"] * second.probabilities["ss8"])
+    expected = geometric_mean / geometric_mean.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(both.probabilities["ss8"], expected, atol=1e-5)
+    residues, profile = Packing([76], 21, 0).join_features([encode(EXAMPLES[0])])
+    built = zoo.build(tmp_path / "both")({"residues": residues[None], "profile": profile[None]})
+    assert SS8.decode(np.argmax(built["ss8"][0], axis=1)) == both.labels["ss8"]

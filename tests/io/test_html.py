@@ -1,6 +1,3 @@
-import os
-import shutil
-
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
@@ -11,18 +8,6 @@ from tests.io.test_writers import EVERY_TASK, render
 
 pytestmark = needs_program("chromedriver")
 ATTACK = "</script><img/src=x/onerror=document.title='hit'><!--"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium") or ""
-    flags = ["--headless", "--window-size=1200,900", "--disable-background-networking"]
-    flags += ["--disable-component-update"] + ["--no-sandbox"] * (os.geteuid() == 0)
-    for flag in flags:
-        options.add_argument(flag)
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
-        yield driver
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from tests.helpers import FORMATS as SAMPLES
 from tests.helpers import make_prediction, needs_program, needs_samples
 from zoo.io.escape import file_stem
 from zoo.io.formats import FORMATS, choose_format
-from zoo.io.legend import LEGEND
+from zoo.io.legend import legend
 
 EVERY_TASK = {
     "ss8": "HGIEBTSCCHHH",
@@ -36,7 +36,11 @@ HOSTILE = ["=cmd()", "-1+2", "@SUM(A1)", '"=1"', "<script>", "../x", "a\tb\nc", 
 def render(name, *predictions):
     format = FORMATS[name]
     body = "".join(map(format.record, predictions))
-    return format.header(list(predictions[0].labels)) + body + format.footer()
+    return (
+        format.header([predictions[0].tasks[t] for t in predictions[0].labels])
+        + body
+        + format.footer()
+    )
 
 
 def table(text):
@@ -44,7 +48,7 @@ def table(text):
 
 
 def test_every_label_has_a_legend_entry():
-    assert {t: "".join(e) for t, e in LEGEND.items()} == {
+    assert {t: "".join(legend(task)) for t, task in zoo.TASKS.items()} == {
         t: v.letters for t, v in zoo.TASKS.items()
     }
 

@@ -1,12 +1,11 @@
 import keras
 import numpy as np
-from huggingface_hub import hf_hub_download
-from safetensors.numpy import load_file
 
 from tests.helpers import UBIQUITIN, needs_data
 from zoo.architecture import EsmArchitecture
+from zoo.backbone import checkpoint_weights
 from zoo.features import ESM_PAD, esm_tokens, tokenise
-from zoo.models.esm import backbone_weights
+from zoo.hub import checkpoint
 from zoo.models.networks import build_network
 from zoo.models.weights import get_weights, set_weights
 
@@ -16,9 +15,8 @@ TOKENS = esm_tokens(tokenise(UBIQUITIN))[None]
 @needs_data
 def test_the_backbone_equals_that_of_transformers():
     shape = EsmArchitecture()
-    file = hf_hub_download(shape.repository, "model.safetensors", revision=shape.revision)
     network = build_network(shape)
-    set_weights(network, get_weights(network) | backbone_weights(load_file(file), shape.layers))
+    set_weights(network, get_weights(network) | dict(checkpoint_weights(shape, checkpoint(shape))))
     hidden = np.array(
         keras.Model(network.input, network.get_layer("backbone").output)({"tokens": TOKENS})
     )

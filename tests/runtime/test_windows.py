@@ -6,6 +6,10 @@ from zoo.features import ESM_END, ESM_START, esm_tokens, tokenise
 from zoo.runtime.windows import windowed
 
 
+def one(network, residues):
+    return next(windowed(lambda windows: map(network, windows), [residues]))
+
+
 @pytest.mark.parametrize("length", [1, 1022, 1023, 1854, 1855, 5000])
 def test_windows_cover_a_protein_and_mark_only_its_real_ends(length):
     residues, seen = tokenise(random_sequence(length)), []
@@ -14,7 +18,7 @@ def test_windows_cover_a_protein_and_mark_only_its_real_ends(length):
         seen.append(tokens)
         return tokens[:, None].astype(np.float32)
 
-    np.testing.assert_allclose(windowed(network, residues)[:, 0], esm_tokens(residues)[1:-1], 1e-6)
+    np.testing.assert_allclose(one(network, residues)[:, 0], esm_tokens(residues)[1:-1], 1e-6)
     assert max(map(len, seen)) <= 1024 and (len(seen) == 1) == (length <= 1022)
     every = np.concatenate(seen).tolist()
     assert every.count(ESM_START) == every.count(ESM_END) == 1
@@ -22,5 +26,5 @@ def test_windows_cover_a_protein_and_mark_only_its_real_ends(length):
 
 def test_windows_that_disagree_leave_no_seam():
     levels = iter([0.0, 1.0, 0.0])
-    blended = windowed(lambda tokens: np.full((len(tokens), 1), next(levels)), np.zeros(2500, int))
+    blended = one(lambda tokens: np.full((len(tokens), 1), next(levels)), np.zeros(2500, int))
     assert blended.max() == 1 and np.abs(np.diff(blended[:, 0])).max() < 0.02

@@ -8,13 +8,14 @@ from benchmarks.reference import conditioned_network, given_labels
 from tests.helpers import tiny_architecture, toy_chains
 from zoo.data.splits import Split
 from zoo.features import ESM_END, ESM_PAD, ESM_START, NO_LABEL, esm_tokens
+from zoo.tasks import SS8
 from zoo.training.cnn_trainer import CnnTrainer
 from zoo.training.examples import to_example, to_rows, token_batches
 from zoo.training.recipes import RECIPES, with_changes
 
 
 def test_packed_rows_give_each_chain_what_it_gets_alone():
-    examples = [to_example(chain, ["ss8"]) for chain in toy_chains(3, length=50)]
+    examples = [to_example(chain, [SS8]) for chain in toy_chains(3, length=50)]
     labels = [example.targets["ss8"] for example in examples]
     inputs, targets = to_rows(examples, 21, 70, labels)
     network = conditioned_network("conditioned_cnn")
@@ -31,7 +32,7 @@ def trainer(chains, **changes):
 
 def test_training_never_sees_a_row_of_mostly_padding():
     chains = toy_chains(1, length=103)
-    batches = trainer(chains, batch_residues=50).pack([to_example(chains[0], ["ss8"])], None)
+    batches = trainer(chains, batch_residues=50).pack([to_example(chains[0], [SS8])], None)
     assert [(targets["ss8"] != NO_LABEL).sum() for _, targets in batches] == [50, 50]
 
 
@@ -43,7 +44,7 @@ def test_an_epoch_draws_its_share_of_bare_chains():
 
 @pytest.mark.parametrize("length", [1, 50, 62, 80, 700])
 def test_cropped_tokens_keep_their_labels_and_mark_only_real_ends(length):
-    example = to_example(toy_chains(1, length=length)[0], ["ss8"])
+    example = to_example(toy_chains(1, length=length)[0], [SS8])
     tokens = esm_tokens(example.features.residues)
     label_of = dict(zip(tokens[1:-1], example.targets["ss8"], strict=True))
     label_of |= dict.fromkeys([ESM_START, ESM_END, ESM_PAD], NO_LABEL)

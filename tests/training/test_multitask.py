@@ -11,17 +11,19 @@ from zoo.architecture import EsmArchitecture, WindowArchitecture
 from zoo.data.chain import Chain
 from zoo.data.splits import Split
 from zoo.features import NO_LABEL
-from zoo.runtime.labelling import Rule, Scored
+from zoo.models.weights import get_weights
+from zoo.runtime.labelling import Batch, Rule, Scored
 from zoo.sequence import AMINO_ACIDS
 from zoo.training.checkpoint import Run
 from zoo.training.draws import TaskDraws
 from zoo.training.finish import write_trained
-from zoo.training.multitask_trainer import MultitaskTrainer
 from zoo.training.natural import learn_embedding, window_pairs
 from zoo.training.recipes import MultitaskRecipe
 from zoo.training.rules import calibrated, climb, fit_rules
+from zoo.training.start import make_trainer
 from zoo_export.export import export
 
+DNA = zoo.TASKS["dna_binding"]
 HEADS = ("ss8", "dna_binding")
 WINDOW = WindowArchitecture(heads=HEADS, window=5, hidden_units=16)
 RECIPE = MultitaskRecipe(
@@ -48,7 +50,7 @@ SPLIT = Split(toy_chains(100) + binders(15), toy_chains(5, seed=1000) + binders(
 
 
 def test_large_tasks_come_first_and_then_all_get_equal_draws():
-    trainer = MultitaskTrainer(WINDOW, RECIPE, SPLIT, seed=0)
+    trainer = make_trainer(WINDOW, RECIPE, SPLIT, seed=0)
 
     def labelled(epoch):
         batches = trainer._batches(epoch, np.random.default_rng(0))
@@ -63,14 +65,14 @@ def test_large_tasks_come_first_and_then_all_get_equal_draws():
 def test_draws_run_on_across_epochs_and_favour_rare_labels():
     negatives = [Chain(c.protein, {"dna_binding": "." * 60}) for c in toy_chains(40)]
     positives = [chain for chain in binders(30) if "B" in chain.labels["dna_binding"]][:10]
-    draws = TaskDraws("dna_binding", negatives + positives, RECIPE, np.inf, seed=0)
+    draws = TaskDraws(DNA, negatives + positives, RECIPE, np.inf, seed=0)
     drawn = Counter(map(id, draws.between(0, 1500) + draws.between(1500, 4801)))
     assert [drawn[id(chain)] for chain in negatives + positives] == [1] * 40 + [4] * 10
 
 
 def test_one_stray_negative_does_not_get_half_of_the_draws():
     stray = Chain(toy_chains(1)[0].protein, {"dna_binding": "." * 60})
-    draws = TaskDraws("dna_binding", [stray, *binders(19)], RECIPE, np.inf, seed=0)
+    draws = TaskDraws(DNA, [stray, *binders(19)], RECIPE, np.inf, seed=0)
     assert sum(chain is stray for chain in draws.between(0, 1201)) == 1
 
 
@@ -79,22 +81,21 @@ def test_one_stray_negative_does_not_get_half_of_the_draws():
     [WINDOW, EsmArchitecture(heads=HEADS, layers=1, width=16, attention_heads=2, head_filters=16)],
 )
 def test_each_task_is_learned_from_its_own_chains(shape, tmp_path):
-    trainer = MultitaskTrainer(shape, RECIPE, SPLIT, seed=0)
-    manifest = write_trained(tmp_path, "toy", trainer, trainer.fit(tmp_path, start={}))
+    trainer = make_trainer(shape, RECIPE, SPLIT, seed=0)
+    manifest = write_trained(
+        tmp_path, "toy", trainer, trainer.fit(tmp_path, get_weights(trainer.model))
+    )
     assert list(manifest.profile_rules) == (["ss8"] if shape is WINDOW else [])
     export(tmp_path, tmp_path / "onnx", "onnx")
     model, (chain,) = zoo.load(tmp_path / "onnx"), binders(1, seed=200)
     assert model.tasks == ["ss8", "ss3", "dna_binding"]
     assert model.predict(chain.protein).labels["dna_binding"] == chain.labels["dna_binding"]
-    assert (
-        manifest.training["validation_q8"]["with_profile" if shape is WINDOW else "without_profile"]
-        > 90
-    )
+    assert manifest.training["validation_accuracy"]["ss8"] > 90
 
 
 def test_a_late_tasks_output_layer_is_solved_after_training(tmp_path):
     recipe = replace(RECIPE, epochs=2, learning_rate=1e-9, late_tasks={"dna_binding": 1})
-    trainer = MultitaskTrainer(replace(WINDOW, window=1), recipe, SPLIT, seed=0)
+    trainer = make_trainer(replace(WINDOW, window=1), recipe, SPLIT, seed=0)
     trainer.fit(tmp_path, start={})
     (chain,) = binders(1, seed=200)
     binding = trainer.score([chain])[0].heads["dna_binding"][:, 0]
@@ -120,7 +121,7 @@ def test_calibration_undoes_overconfidence_and_oversampling():
     logits = rng.normal(size=(2, 40_000)) + np.array([[-2], [0]])
     truth = (logits + rng.gumbel(size=logits.shape)).argmax(axis=0)
     scores = log_softmax(2 * (logits + np.array([[1.5], [0]])), axis=0)
-    rule = calibrated("dna_binding", Rule(), scores, scores.argmax(axis=0), truth)
+    rule = calibrated(DNA, Rule(), scores, scores.argmax(axis=0), truth)
     assert rule.temperature == pytest.approx(2, abs=0.08)
     assert [row[0] - row[1] for row in rule.offsets] == pytest.approx([-1.5, -1.5], abs=0.08)
 
@@ -139,3 +140,24 @@ def test_viterbi_is_used_only_where_it_helps(run_length, wants_viterbi):
 
 def test_climbing_finds_the_top():
     assert climb(lambda p: -((p[0] - 1.25) ** 2) - (p[1] + 2.5) ** 2, 2) == (1.25, -2.5)
+
+
+def test_short_chains_get_the_interface_share_that_they_had_in_validation():
+    rng, task, chains, scored = np.random.default_rng(0), "protein_binding", [], []
+    for length in [50, 200, 800] * 30:
+        evidence = rng.normal(-1, 1, length)
+        binds = rng.logistic(size=length) < evidence - 0.7 * np.log(length / 200)
+        chains.append(
+            Chain(zoo.Protein("p", "A" * length), {task: "".join(np.where(binds, "B", "."))})
+        )
+        scored.append(Scored({task: log_softmax(np.c_[evidence, 0 * evidence], axis=1)}))
+    rules = fit_rules(chains, chains, scored, viterbi=False)
+    assert rules[task].length_slope == pytest.approx(-0.7, abs=0.08)
+    batch = Batch([Scored({task: np.log(np.full((n, 2), 0.5))}) for n in (10, 50, 800, 5000)])
+    tiny, short, long, giant = batch.label(rules)[1][task][0, np.cumsum(batch.lengths) - 1]
+    assert tiny == short > 0.65 and giant == long < 0.35
+
+
+def test_an_ss3_weight_prefers_the_likelier_class():
+    batch = Batch([Scored({"ss8": np.log([[0.3, 0.3, 0.01, 0.02, 0.01, 0.01, 0.01, 0.34]])})])
+    assert [batch.choose("ss8", Rule(ss3_weight=w), {})[0] for w in (0, 0.3)] == [7, 0]

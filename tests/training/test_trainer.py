@@ -12,6 +12,7 @@ from zoo.features import NO_LABEL, encode
 from zoo.models.cnn import build_cnn
 from zoo.models.weights import get_weights, set_weights
 from zoo.registry import find
+from zoo.tasks import SS8
 from zoo.training import trainer as trainer_module
 from zoo.training.cnn_trainer import CnnTrainer
 from zoo.training.decoding import KerasDecoder, mix_labels
@@ -97,7 +98,7 @@ def test_starting_from_a_cnn_opens_a_path_for_the_newest_label():
     weights = get_weights(network)
     initialise(weights, architecture, RECIPE, SPLIT.training, start, np.random.default_rng(0))
     assert (weights["dense2.kernel1"] == start["dense2.kernel1"]).all()
-    example = to_example(SPLIT.training[0], ["ss8"])
+    example = to_example(SPLIT.training[0], [SS8])
     inputs, _ = to_rows([example], 21, 60, [example.targets["ss8"]])
     probe = type(network)(network.input, network.get_layer("block2_single_relu").output)
     set_weights(network, weights)

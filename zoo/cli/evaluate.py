@@ -5,42 +5,72 @@ from typing import Annotated
 
 import typer
 
-from zoo.cli.options import Beam, Device, Models, Threads
+from zoo.cli.options import Backbone, Beam, Device, Labels, Members, Models, ProfileFolder, Threads
+from zoo.cli.progress import ResidueProgress
 from zoo.errors import InputError
+from zoo.io.text import suffix
 from zoo.model import load
-from zoo.registry import DEFAULT_MODEL, DEFAULT_PROFILE_MODEL
+from zoo.registry import DEFAULT_MODEL, DEFAULT_PROFILE_MODEL, select
 from zoo.runtime.beam import DEFAULT_BEAM
 
 
 def evaluate(
-    test_set: Annotated[
-        str, typer.Argument(help="Such as cb513, cb513_profiles or tmbed, or a CullPDB .npy.gz.")
-    ] = "cb513",
+    data: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="A test set such as cb513_profiles or tmbed, labelled files, or CB513's .npy.gz.",
+            show_default="cb513",
+        ),
+    ] = None,
     model: Models = None,
+    labels: Labels = None,
+    profile: ProfileFolder = None,
+    task: Annotated[
+        str | None, typer.Option(help="The task of your labels.", show_default="the one they fit")
+    ] = None,
     device: Device = "auto",
     threads: Threads = None,
     beam: Beam = DEFAULT_BEAM,
+    members: Members = None,
+    backbone: Backbone = None,
 ) -> None:
-    """Score a model on a test set, with 95% bootstrap intervals over chains."""
+    """Score a model on labelled chains, with 95% bootstrap intervals over chains."""
+    from zoo.data.labelled import read_labelled, tasks_to_score, with_tasks
     from zoo.data.task_splits import held_out_sets, is_fair_test
     from zoo.data.zhou import read_arrays
     from zoo.evaluation.report import score_tasks
 
-    sets = held_out_sets()
-    if test_set not in sets and not Path(test_set).is_file():
-        raise InputError(f"{test_set!r} is neither a file nor a test set ({', '.join(sets)})")
-    with_profiles = test_set not in sets or test_set.endswith("_profiles")
-    default = DEFAULT_PROFILE_MODEL if with_profiles else DEFAULT_MODEL
-    loaded = load(model or default, device, threads, beam)
-    fair = [name for name in sets if all(is_fair_test(name, m) for m in loaded.manifests)]
-    if test_set in sets and test_set not in fair:
-        raise InputError(f"{test_set} is no test set of {loaded.name}; it has {', '.join(fair)}")
-    chains = sets[test_set]() if test_set in sets else read_arrays(Path(test_set))
-    predictions = list(loaded.predict_many(chain.protein for chain in chains))
-    for task, scores in score_tasks(chains, predictions).items():
+    sets, (name, *others) = held_out_sets(), data or ["cb513"]
+    is_public, is_arrays = name in sets, suffix(Path(name)) == ".npy"
+    if not is_public and not Path(name).exists():
+        raise InputError(f"{name!r} is neither a file nor a test set ({', '.join(sets)})")
+    if (is_public or is_arrays) and (others or labels or profile or task):
+        raise InputError(f"{name} goes alone, without other files, --labels, --profile or --task")
+    with_profiles = name.endswith("_profiles") if is_public else is_arrays or profile is not None
+    models = model or [DEFAULT_PROFILE_MODEL if with_profiles else DEFAULT_MODEL]
+    chosen = select(models, members)
+    manifest = chosen.manifests[0]
+    if is_public:
+        fair = [key for key in sets if all(is_fair_test(key, m) for m in chosen.manifests)]
+        if name not in fair:
+            raise InputError(f"{name} is no test set of {chosen.name}; it has {', '.join(fair)}")
+        chains = sets[name]()
+    elif is_arrays:
+        chains = read_arrays(Path(name))
+    else:
+        chains = read_labelled([Path(path) for path in (name, *others)], labels, profile)
+        chains = with_tasks(
+            chains, tasks_to_score(chains, manifest.task_table(manifest.tasks), task)
+        )
+    if not any(chain.has(own) for own in manifest.tasks for chain in chains):
+        raise InputError(f"{name} has no labels for {', '.join(manifest.tasks)}")
+    loaded = load(models, device, threads, beam, members=members, backbone=backbone)
+    with ResidueProgress(lambda: sum(map(len, chains))) as bar:
+        predictions = list(loaded.predict_many((chain.protein for chain in chains), bar.advance))
+    for own, scores in score_tasks(chains, predictions).items():
         for letter, rates in scores.pop("classes").items():
             scores |= dict(
                 zip((f"{x}_{letter}" for x in ("precision", "recall", "f1")), rates, strict=True)
             )
-        for name, score in scores.items():
-            print(f"{task}\t{name}\t{'-' if score is None else score}")
+        for key, score in scores.items():
+            print(f"{own}\t{key}\t{'-' if score is None else score}")

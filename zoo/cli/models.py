@@ -14,12 +14,14 @@ def list_command() -> None:
     )
     for name in list_models():
         folder, manifest = find(name)
-        size = sum((folder / file).stat().st_size for file in manifest.checksums)
+        size = f"{sum(p.stat().st_size for p in folder.rglob('*') if p.is_file()) / 1e6:.1f} MB"
+        if manifest.architecture.get("frozen"):
+            size = f"{manifest.architecture['checkpoint_bytes'] / 1e6:,.0f} MB download"
         scores = [manifest.scores.get(key) for key in ("cb513_profiles_q8", "cb513_q8")]
         table.add_row(
             name,
             "all nine" if len(manifest.tasks) == len(TASKS) else ",".join(manifest.tasks),
-            f"{size / 1e6:.1f} MB",
+            size,
             *("-" if score is None else f"{score:.1f}" for score in scores),
         )
     console = Console(highlight=False)

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -20,3 +21,15 @@ Device = Annotated[
 ]
 Threads = Annotated[int | None, typer.Option(help="CPU threads.", show_default="all allowed cores")]
 Beam = Annotated[int, typer.Option(help="The beam width of a conditioned model.")]
+Members = Annotated[
+    int | None, typer.Option(help="Use only so many members of an ensemble.", show_default="all")
+]
+Backbone = Annotated[
+    Path | None, typer.Option(help="A folder with ESM-2's checkpoint, in place of its download.")
+]
+Labels = Annotated[
+    Path | None, typer.Option(help="A FASTA file of labels that pairs with one of sequences.")
+]
+ProfileFolder = Annotated[
+    Path | None, typer.Option("--profile", help="A folder of profiles, named by id.")
+]

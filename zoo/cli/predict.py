@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from zoo.cli.options import Beam, Device, Models, Threads
+from zoo.cli.options import Backbone, Beam, Device, Members, Models, Threads
 from zoo.cli.progress import ResidueProgress
 from zoo.errors import InputError
 from zoo.io import terminal
@@ -21,9 +21,9 @@ from zoo.io.output import Job, write_path, write_stream
 from zoo.model import load
 from zoo.prediction import Prediction
 from zoo.protein import Protein
-from zoo.registry import DEFAULT_MODEL, DEFAULT_PROFILE_MODEL, require_profile_model
+from zoo.registry import DEFAULT_MODEL, DEFAULT_PROFILE_MODEL, require_profile_model, select
 from zoo.runtime.beam import DEFAULT_BEAM
-from zoo.runtime.session import available_cores
+from zoo.runtime.cores import available_cores
 
 
 def predict(
@@ -60,6 +60,12 @@ def predict(
     device: Device = "auto",
     threads: Threads = None,
     beam: Beam = DEFAULT_BEAM,
+    members: Members = None,
+    backbone: Backbone = None,
+    cluster: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Predict on this Dask scheduler's workers."),
+    ] = None,
 ) -> None:
     """Label every residue of the input proteins."""
     # Replacing the file behind /dev/stdout would undo a shell's `>>`.
@@ -80,11 +86,15 @@ def predict(
     if not (model or with_profiles):  # The input may itself be a profile.
         first = list(islice(stream, 1))
         stream, with_profiles = chain(first, stream), any(p.profile is not None for p in first)
-    default = DEFAULT_PROFILE_MODEL if with_profiles else DEFAULT_MODEL
-    loaded = load(model or default, device, threads, beam)
+    models = model or [DEFAULT_PROFILE_MODEL if with_profiles else DEFAULT_MODEL]
+    manifest = select(models).manifests[0]  # A wrong request should cost no download.
     if with_profiles:
-        require_profile_model(loaded.manifests[0])
-    chosen_tasks = chosen.choose_tasks(tasks.replace(",", " ").split(), loaded.tasks)
+        require_profile_model(manifest)
+    names = chosen.choose_tasks(tasks.replace(",", " ").split(), manifest.tasks)
+    chosen_tasks = list(manifest.task_table(names).values())
+    loaded = load(
+        models, device, threads, beam, members=members, backbone=backbone, cluster=cluster
+    )
 
     with ResidueProgress(source.estimate_residues) as bar:
 
@@ -94,10 +104,7 @@ def predict(
                     bar.hide()
                 yield prediction
 
-        settings = (
-            beam,
-            [(m.name, m.checksums, m.rules, m.profile_rules) for m in loaded.manifests],
-        )
+        settings = beam, loaded.fingerprint
         job = Job(run, chosen, chosen_tasks, settings, source.refuse_as_output, bar.skip)
         if output is None:
             write_stream(job, stream, sys.stdout.buffer)

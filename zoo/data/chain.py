@@ -30,7 +30,7 @@ class Chain:
 
     def truth(self, task: str) -> str:
         """The labels of any head, some of which follow from others."""
-        if task == "ss3":
+        if task == "ss3" and task not in self.labels:
             return ss3_labels(self.truth("ss8"))
         if task == "cleavage":
             start = self.truth("signal_peptide")[:CLEAVAGE_REACH]

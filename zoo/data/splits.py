@@ -10,6 +10,7 @@ from zoo.data.chain import Chain
 from zoo.data.homology import clusters, has_homologue
 from zoo.data.sets import TEST_SETS, TRAINING_SETS
 from zoo.errors import InputError
+from zoo.tasks import Task
 
 VALIDATION_SHARE = 0.05
 FOLDS = 5
@@ -42,11 +43,23 @@ def split_by_cluster(chains: Sequence[Chain], share: float, seed: int) -> Split:
     sizes = np.bincount(cluster_of)
     wanted = max(1, round(share * len(chains)))
     # One large family would make the validation score a score of that family.
-    candidates = np.random.default_rng(seed).permutation(np.flatnonzero(sizes <= -(-wanted // 10)))
-    held_out = np.isin(cluster_of, candidates[np.cumsum(sizes[candidates]) <= wanted])
+    enough = np.sort(sizes)[np.searchsorted(np.cumsum(np.sort(sizes)), wanted)]
+    largest = max(-(-wanted // 10), min(enough, max(wanted, sizes.min())))
+    candidates = np.random.default_rng(seed).permutation(np.flatnonzero(sizes <= largest))
+    totals = np.cumsum(sizes[candidates])
+    held_out = np.isin(cluster_of, candidates[totals <= max(wanted, totals[0])])
     if held_out.all() or not held_out.any():
         raise InputError(f"too few unrelated chains to split: {len(sizes)} clusters")
     return Split(list(compress(chains, ~held_out)), list(compress(chains, held_out)))
+
+
+def require_findings(split: Split, task: Task) -> None:
+    """Without any, a rare label could not be learned, or its threshold not be set."""
+    for part, chains in split._asdict().items():
+        if task.rare and not any(set(task.rare) & set(chain.truth(task.name)) for chain in chains):
+            raise InputError(
+                f"no {part} chain has a label of {task.rare!r}; add chains or try another --seed"
+            )
 
 
 def fifth_of_clusters(chains: Sequence[Chain], fold: int) -> list[Chain]:

@@ -22,7 +22,7 @@ from zoo.evaluation.metrics import (
 from zoo.evaluation.segments import match_segments
 from zoo.features import NO_LABEL
 from zoo.prediction import Prediction, signal_length
-from zoo.tasks import TASKS, UNLABELLED
+from zoo.tasks import TASKS, UNLABELLED, Task
 
 Scores = dict[str, Any]
 Pairs = Sequence[tuple[str, str]]
@@ -31,25 +31,26 @@ Pairs = Sequence[tuple[str, str]]
 
 def score_tasks(chains: Sequence[Chain], predictions: Sequence[Prediction]) -> dict[str, Scores]:
     report = {}
-    for task in predictions[0].labels:
-        own = [(c, p) for c, p in zip(chains, predictions, strict=True) if c.has(task)]
+    for name in predictions[0].labels:
+        own = [(c, p) for c, p in zip(chains, predictions, strict=True) if c.has(name)]
         if own:
-            pairs = [(chain.truth(task), prediction.labels[task]) for chain, prediction in own]
-            confidence = np.concatenate([prediction.confidence[task] for _, prediction in own])
-            report[task] = score_labels(task, pairs) | _calibration(task, pairs, confidence)
-            if task.endswith("_binding"):
-                binding = [prediction.probabilities[task][:, 0] for _, prediction in own]
-                report[task]["auprc"] = _auprc(pairs, binding)
+            task = predictions[0].tasks[name]
+            pairs = [(chain.truth(name), prediction.labels[name]) for chain, prediction in own]
+            confidence = np.concatenate([prediction.confidence[name] for _, prediction in own])
+            report[name] = score_labels(task, pairs) | _calibration(task, pairs, confidence)
+            if "mcc" in report[name]:
+                first = [prediction.probabilities[name][:, 0] for _, prediction in own]
+                report[name]["auprc"] = _auprc(task, pairs, first)
     return report
 
 
-def score_labels(task: str, pairs: Pairs) -> Scores:
+def score_labels(task: Task, pairs: Pairs) -> Scores:
     """The scores that need no probabilities."""
     truth, predicted = _joined(task, pairs)
     truth, predicted, letters = (
         truth[truth != NO_LABEL],
         predicted[truth != NO_LABEL],
-        TASKS[task].letters,
+        task.letters,
     )
     true, called, hits = (
         np.bincount(x, minlength=len(letters))
@@ -63,18 +64,25 @@ def score_labels(task: str, pairs: Pairs) -> Scores:
         "majority": round(100 * float(true.max() / true.sum()), 2),
         # Precision, recall and F1.
         "classes": dict(zip(letters, rates.T.round(3).tolist(), strict=True)),
-    } | _SPECIAL.get(task, lambda pairs: {})(pairs)
+    } | _special(task, pairs)
 
 
-def _joined(task: str, pairs: Pairs) -> list[np.ndarray]:
-    return [TASKS[task].encode("".join(side)) for side in zip(*pairs, strict=True)]
+def _special(task: Task, pairs: Pairs) -> Scores:
+    if task.name in _SPECIAL:
+        return _SPECIAL[task.name](pairs)
+    is_a_finding = task.rare or task.name not in TASKS
+    return _two_classes(task, pairs) if len(task.letters) == 2 and is_a_finding else {}
 
 
-def _calibration(task: str, pairs: Pairs, confidence: np.ndarray) -> Scores:
+def _joined(task: Task, pairs: Pairs) -> list[np.ndarray]:
+    return [task.encode("".join(side)) for side in zip(*pairs, strict=True)]
+
+
+def _calibration(task: Task, pairs: Pairs, confidence: np.ndarray) -> Scores:
     truth, predicted = _joined(task, pairs)
     known = truth != NO_LABEL
     parts = {"calibration_error": known}
-    parts["positive_calibration_error"] = known & (predicted < len(TASKS[task].rare))
+    parts["positive_calibration_error"] = known & (predicted < len(task.rare))
     return {
         name: round(calibration_error(confidence[part], (truth == predicted)[part]), 3)
         for name, part in parts.items()
@@ -136,24 +144,24 @@ def _coiled_coil(pairs: Pairs) -> Scores:
     }
 
 
-def _is(text: str, letter: str) -> np.ndarray:
-    return np.array(list(text)) == letter
-
-
-def _binding(pairs: Pairs) -> Scores:
-    counts = np.array([confusion(_is(t, "B"), _is(p, "B")) for t, p in pairs])
+def _two_classes(task: Task, pairs: Pairs) -> Scores:
+    by_chain = (_joined(task, [pair]) for pair in pairs)
+    counts = np.array(
+        [confusion(t[t != NO_LABEL] == 0, p[t != NO_LABEL] == 0) for t, p in by_chain]
+    )
     return {"mcc": bootstrap(lambda draws: matthews(draws @ counts), len(pairs), digits=3)}
 
 
-def _auprc(pairs: Pairs, probabilities: Sequence[np.ndarray]) -> Any:
+def _auprc(task: Task, pairs: Pairs, probabilities: Sequence[np.ndarray]) -> Any:
     with needs_extra("train"):
         from sklearn.metrics import average_precision_score
 
-    truth, scores = _is("".join(truth for truth, _ in pairs), "B"), np.concatenate(probabilities)
+    truth, scores = _joined(task, pairs)[0], np.concatenate(probabilities)
     lengths = [len(row) for row in probabilities]
 
     def area(draws: np.ndarray) -> float:
-        return average_precision_score(truth, scores, sample_weight=draws.repeat(lengths))
+        weights = draws.repeat(lengths) * (truth != NO_LABEL)
+        return average_precision_score(truth == 0, scores, sample_weight=weights)
 
     return bootstrap(area, len(pairs), digits=3, resamples=200)
 
@@ -164,6 +172,4 @@ _SPECIAL: dict[str, Callable[[Pairs], Scores]] = {
     "topology": _topology,
     "signal_peptide": _signal_peptide,
     "coiled_coil": _coiled_coil,
-    "dna_binding": _binding,
-    "protein_binding": _binding,
 }

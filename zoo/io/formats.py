@@ -7,6 +7,7 @@ from pathlib import Path
 from zoo.errors import InputError
 from zoo.io import gff3, html, jalview, jsonl, psipred, summary, terminal, three_line, tsv
 from zoo.prediction import Prediction
+from zoo.tasks import Task
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class Format:
     name: str
     extensions: tuple[str, ...]
     record: Callable[[Prediction], str]
-    header: Callable[[Sequence[str]], str] = lambda tasks: ""
+    header: Callable[[Sequence[Task]], str] = lambda tasks: ""
     footer: Callable[[], str] = lambda: ""
     one_protein: bool = False
     """Whether a file holds a single protein."""

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from urllib.parse import quote
 
-from zoo.io.legend import LEGEND
+from zoo.io.legend import legend
 from zoo.prediction import Prediction
+from zoo.tasks import Task
 
 
-def header(tasks: Sequence[str]) -> str:
+def header(tasks: Sequence[Task]) -> str:
     return "##gff-version 3\n"
 
 
@@ -32,7 +33,9 @@ def _features(prediction: Prediction) -> Iterator[tuple[str, int, int, str, str]
         totals = [0.0, *prediction.confidence[task].cumsum(dtype=float).tolist()]
         start = 1
         # Letters with one meaning, such as a coiled coil's a to g, make one feature.
-        for entry, run in groupby(prediction.known_labels(task), LEGEND[task].get):
+        for entry, run in groupby(
+            prediction.known_labels(task), legend(prediction.tasks[task]).get
+        ):
             length = len(list(run))
             end = start + length - 1
             if entry and entry.term:

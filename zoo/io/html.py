@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from zoo.io.legend import LEGEND
+from zoo.io.legend import legend
 from zoo.io.summary import column_names, summarise
 from zoo.prediction import Prediction
+from zoo.tasks import Task
 
 _ASSETS = Path(__file__).with_name("report")
 
@@ -20,13 +21,13 @@ def _data_line(data: object) -> str:
     return orjson.dumps(data).decode().replace("<", "\\u003c") + "\n"
 
 
-def header(tasks: Sequence[str]) -> str:
-    legend = {t: {letter: entry[:2] for letter, entry in LEGEND[t].items()} for t in tasks}
+def header(tasks: Sequence[Task]) -> str:
+    legends = {t.name: {letter: entry[:2] for letter, entry in legend(t).items()} for t in tasks}
     return (
         (_ASSETS / "page.html").read_text("utf-8")
         + f"<style>\n{(_ASSETS / 'page.css').read_text('utf-8')}</style>\n"
         + '<script id="data" type="application/x-ndjson">\n'
-        + _data_line({"legend": legend, "columns": column_names(tasks)})
+        + _data_line({"legend": legends, "columns": column_names(tasks)})
     )
 
 
@@ -52,7 +53,8 @@ def footer() -> str:
 
 
 def notebook_view(prediction: Prediction) -> str:
-    page = header(list(prediction.labels)) + record(prediction) + footer()
+    tasks = [prediction.tasks[name] for name in prediction.labels]
+    page = header(tasks) + record(prediction) + footer()
     return (
         f'<iframe sandbox="allow-scripts" srcdoc="{html.escape(page)}" '
         'style="width: 100%; height: 420px; border: 0; resize: vertical"></iframe>'

@@ -1,6 +1,10 @@
 """What each label is called and how it is drawn, in every output."""
 
+from functools import cache
+from itertools import cycle
 from typing import NamedTuple
+
+from zoo.tasks import Task
 
 
 class Entry(NamedTuple):
@@ -13,8 +17,9 @@ class Entry(NamedTuple):
 _GREY = "#a9b0b8"
 _SIGNAL = Entry("signal peptide", "#009e73", "signal_peptide")
 _BURIAL = {"B": Entry("buried", "#8c6d31"), "E": Entry("exposed", "#56b4e9")}
+_OWN_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#7b3294")
 
-LEGEND = {
+_LEGENDS = {
     "ss8": {
         "H": Entry("alpha helix", "#d55e00", "alpha_helix"),
         "G": Entry("3-10 helix", "#e69f00", "three_ten_helix"),
@@ -55,3 +60,12 @@ LEGEND = {
         ".": Entry("none", _GREY),
     },
 }
+
+
+@cache
+def legend(task: Task) -> dict[str, Entry]:
+    """The labels of a user's task stand for themselves."""
+    return _LEGENDS.get(task.name) or {
+        letter: Entry(letter, _GREY) if letter in ".-" else Entry(letter, hue, "polypeptide_region")
+        for letter, hue in zip(task.letters, cycle(_OWN_COLOURS))
+    }

@@ -17,13 +17,14 @@ from zoo.io.escape import file_stem
 from zoo.io.formats import Format
 from zoo.prediction import Prediction
 from zoo.protein import Protein
+from zoo.tasks import Task
 
 
 @dataclass
 class Job:
     predict: Callable[[Iterable[Protein]], Iterator[Prediction]]
     format: Format
-    tasks: Sequence[str]
+    tasks: Sequence[Task]
     settings: object
     """All else that decides the results, for telling whether a run can be resumed."""
     refuse_input: Callable[[Path], None]
@@ -33,6 +34,7 @@ class Job:
 
     def records(self, proteins: Iterable[Protein]) -> Iterator[tuple[Protein, str]]:
         waiting: deque[Protein] = deque()
+        names = [task.name for task in self.tasks]
 
         def remembered() -> Iterator[Protein]:
             for protein in proteins:
@@ -40,7 +42,7 @@ class Job:
                 yield protein
 
         for prediction in self.predict(remembered()):
-            yield waiting.popleft(), self.format.record(prediction.select(self.tasks))
+            yield waiting.popleft(), self.format.record(prediction.select(names))
 
 
 def write_stream(job: Job, proteins: Iterator[Protein], stream: BinaryIO) -> None:

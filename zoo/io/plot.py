@@ -5,7 +5,7 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from zoo.io.escape import plain
-from zoo.io.legend import LEGEND, Entry
+from zoo.io.legend import Entry, legend
 from zoo.prediction import Prediction
 
 
@@ -18,7 +18,7 @@ def plot(prediction: Prediction) -> Figure:
     for axis, task in zip(axes[:, 0], prediction.labels, strict=True):
         labels = np.array(list(prediction.known_labels(task)))
         drawn: dict[Entry, list[str]] = {}
-        for letter, entry in LEGEND[task].items():
+        for letter, entry in legend(prediction.tasks[task]).items():
             if letter in labels:
                 drawn.setdefault(entry, []).append(letter)
         for entry, letters in drawn.items():

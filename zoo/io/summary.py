@@ -1,11 +1,12 @@
 """A row a protein. Long runs of X count towards nothing but `length` and `unknown`."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from zoo.io.escape import cell
 from zoo.prediction import Prediction, signal_length
-from zoo.tasks import SS8, UNLABELLED
+from zoo.tasks import SS8, UNLABELLED, Task
 
 Value = str | int | float | None
 Column = Callable[[str], Value]
@@ -17,6 +18,10 @@ def _share(letter: str) -> Column:
         return round(labels.count(letter) / known, 3) if known else None
 
     return share
+
+
+def _shares(task: Task) -> dict[str, Column]:
+    return {f"{task.name}_{letter}": _share(letter) for letter in task.letters}
 
 
 def _count(pattern: str) -> Column:
@@ -37,17 +42,21 @@ _COLUMNS: dict[str, dict[str, Column]] = {
     "protein_binding": {"protein_binding": _share("B")},
     "sa_relative": {"exposed_relative": _share("E")},
     "sa_absolute": {"exposed_absolute": _share("E")},
-    "ss8": {f"ss8_{letter}": _share(letter) for letter in SS8.letters},
+    "ss8": _shares(SS8),
 }
 """In the order of the table: what users look for comes first."""
 
 
-def _columns(tasks: Collection[str]) -> list[tuple[str, str, Column]]:
-    return [(t, *item) for t, own in _COLUMNS.items() if t in tasks for item in own.items()]
+@cache
+def _columns(tasks: tuple[Task, ...]) -> list[tuple[str, str, Column]]:
+    names = [task.name for task in tasks]
+    table = {name: own for name, own in _COLUMNS.items() if name in names}
+    table |= {task.name: _shares(task) for task in tasks if task.name not in table}
+    return [(name, *item) for name, own in table.items() for item in own.items()]
 
 
-def column_names(tasks: Sequence[str]) -> list[str]:
-    return ["id", "length", "unknown", "profile", *(name for _, name, _ in _columns(tasks))]
+def column_names(tasks: Sequence[Task]) -> list[str]:
+    return ["id", "length", "unknown", "profile", *(name for _, name, _ in _columns(tuple(tasks)))]
 
 
 def summarise(prediction: Prediction) -> list[Value]:
@@ -55,10 +64,11 @@ def summarise(prediction: Prediction) -> list[Value]:
     profile = "yes" if prediction.used_profile else "no"
     values: list[Value] = [prediction.id, len(prediction.sequence), unknown, profile]
     labels = {task: prediction.known_labels(task) for task in prediction.labels}
-    return values + [column(labels[task]) for task, _, column in _columns(labels)]
+    columns = _columns(tuple(prediction.tasks[name] for name in labels))
+    return values + [column(labels[task]) for task, _, column in columns]
 
 
-def header(tasks: Sequence[str]) -> str:
+def header(tasks: Sequence[Task]) -> str:
     return "\t".join(column_names(tasks)) + "\n"
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from zoo.io.escape import cell
 from zoo.prediction import Prediction
+from zoo.tasks import Task
 
 # Looking a number's text up is several times faster than formatting it.
 _THOUSANDTHS = np.array([f"{n / 1000:.3f}" for n in range(1001)], object)
@@ -15,8 +16,8 @@ def thousandths(probabilities: np.ndarray) -> np.ndarray:
     return np.rint(probabilities.astype(np.float64) * 1000).astype(int)
 
 
-def header(tasks: Sequence[str]) -> str:
-    columns = [name for task in tasks for name in (task, f"{task}_confidence")]
+def header(tasks: Sequence[Task]) -> str:
+    columns = [name for task in tasks for name in (task.name, f"{task.name}_confidence")]
     return "\t".join(["id", "position", "residue", *columns, "profile"]) + "\n"
 
 

@@ -16,26 +16,29 @@ from zoo.models.layers import (
     output_heads,
     protein_inputs,
 )
-from zoo.tasks import SS8
+from zoo.tasks import Task
 
 Window = Callable[[Tensor, int, str], Tensor]
 """Gives a layer of some width and name the columns of a tensor that it needs."""
 
 
-def label_carriers(channels: int) -> range:
+def label_carriers(shape: ConvArchitecture, channels: int) -> range:
     """The channels of a convolution that pass the newest label on in a conditioned network."""
-    return range(channels - len(SS8.letters), channels)
+    return range(
+        channels - min(len(shape.tasks[0].letters), 2 * shape.single_filters // 3), channels
+    )
 
 
 def build_cnn(
     architecture: ConvArchitecture,
-    tasks: Sequence[str] = ("ss8",),
+    side_tasks: Sequence[Task] = (),
     dropout: float = 0.0,
     dense_limit: KernelLimit | None = None,
     unfolded: bool = False,
 ) -> keras.Model:
     """Padded inputs of length L + 2 * margin to log-probabilities of length L, for each task."""
     inputs = _inputs(architecture, length=None)
+    tasks = [*architecture.tasks, *side_tasks]
     outputs = _connect(architecture, inputs, tasks, lambda x, *_: x, dropout, dense_limit, unfolded)
     return keras.Model(inputs, outputs, name="conditioned_cnn" if "labels" in inputs else "cnn")
 
@@ -55,7 +58,7 @@ def build_step(architecture: ConvArchitecture) -> keras.Model:
         nexts[f"next_{name}"] = SlideWindow(name=f"next_{name}")([past, parents, column])
         return nexts[f"next_{name}"]
 
-    outputs = _connect(architecture, inputs, ["ss8"], window)
+    outputs = _connect(architecture, inputs, architecture.tasks, window)
     return keras.Model({**inputs, "parents": parents, **pasts}, outputs | nexts, name="step")
 
 
@@ -75,7 +78,7 @@ def _lagged(x: Tensor, lag: int, name: str) -> Tensor:
 def _connect(
     shape: ConvArchitecture,
     inputs: dict[str, Tensor],
-    tasks: Sequence[str],
+    tasks: Sequence[Task],
     window: Window,
     dropout: float = 0.0,
     dense_limit: KernelLimit | None = None,
@@ -89,9 +92,9 @@ def _connect(
         x = MultiScaleConv(list(widths), filters, unfolded=unfolded, name=name)(x)
         x = layers.BatchNormalization(name=f"{name}_norm")(x)
         carries_labels = shape.conditioned and max(widths) > 1
-        return activate(x, name, label_carriers(x.shape[-1]) if carries_labels else ())
+        return activate(x, name, label_carriers(shape, x.shape[-1]) if carries_labels else ())
 
-    classes = len(SS8.letters) if shape.conditioned else 0
+    classes = len(tasks[0].letters) if shape.conditioned else 0
     x = InputEncoding(classes, name="encoding")(list(inputs.values()))
     for block in range(1, shape.blocks + 1):
         name = f"block{block}"
@@ -99,12 +102,14 @@ def _connect(
         widest = max(shape.multi_widths)
         newest = x if x.shape[1] in (None, widest) else x[:, -widest:]
         multi = convolve(newest, shape.multi_widths, shape.multi_filters, f"{name}_multi")
-        multi = window(multi, shape.single_width, f"{name}_multi")
-        parts = [
-            _lagged(multi, shape.single_width // 2, f"{name}_multi_centre"),
-            convolve(multi, [shape.single_width], shape.single_filters, f"{name}_single"),
-        ]
-        if block > 1:
+        parts = [multi]
+        if shape.single_width:
+            multi = window(multi, shape.single_width, f"{name}_multi")
+            parts = [
+                _lagged(multi, shape.single_width // 2, f"{name}_multi_centre"),
+                convolve(multi, [shape.single_width], shape.single_filters, f"{name}_single"),
+            ]
+        if block > 1 and shape.skip_filters:
             centre = _lagged(x, shape.block_margin, f"{name}_input_centre")
             parts.append(convolve(centre, [1], shape.skip_filters, f"{name}_skip"))
         x = layers.Concatenate(name=name)(parts)

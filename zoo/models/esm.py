@@ -1,6 +1,5 @@
 """ESM-2 (Lin et al. 2023) under a convolutional head."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import keras
@@ -8,7 +7,8 @@ import numpy as np
 from keras import layers, ops
 
 from zoo.architecture import EsmArchitecture
-from zoo.features import ESM_PAD
+from zoo.features import ESM_PAD, ESM_VOCABULARY
+from zoo.manifest import EMBEDDINGS
 from zoo.models.layers import (
     MultiScaleConv,
     Shape,
@@ -19,7 +19,6 @@ from zoo.models.layers import (
     serializable,
 )
 
-_VOCABULARY = 33
 _UNMASKED_SHARE = 0.88
 """ESM-2 was trained with 12% of its embeddings zeroed, and scales whole inputs down to match."""
 
@@ -42,6 +41,18 @@ class Norm(keras.Layer):
         x = x - ops.mean(x, axis=-1, keepdims=True)
         variance = ops.mean(ops.power(x, 2.0), axis=-1, keepdims=True)
         return x / ops.sqrt(variance + 1e-5) * self.gamma + self.beta
+
+
+@serializable
+class Standardise(keras.Layer):
+    """A few channels of the embeddings are many times as large as the others."""
+
+    def build(self, shape: Shape) -> None:
+        self.mean = self.add_weight(shape[-1:], "zeros", trainable=False, name="mean")
+        self.deviation = self.add_weight(shape[-1:], "ones", trainable=False, name="deviation")
+
+    def call(self, x: Tensor) -> Tensor:
+        return (x - self.mean) / self.deviation
 
 
 @serializable
@@ -92,7 +103,7 @@ def build_esm(shape: EsmArchitecture, dropout: float, unfolded: bool) -> keras.M
 
     tokens = keras.Input((None,), dtype="int32", name="tokens")
     real = ops.expand_dims(ops.cast(ops.not_equal(tokens, ESM_PAD), "float32"), -1)
-    x = Tokens(_VOCABULARY, shape.width, name="embedding")(tokens) * _UNMASKED_SHARE
+    x = Tokens(ESM_VOCABULARY, shape.width, name="embedding")(tokens) * _UNMASKED_SHARE
     for number in range(shape.layers):
         name = f"layer{number}"
         y = dense(Norm(name=f"{name}_attention_norm")(x), 3 * shape.width, f"{name}_qkv")
@@ -101,36 +112,27 @@ def build_esm(shape: EsmArchitecture, dropout: float, unfolded: bool) -> keras.M
         y = dense(Norm(name=f"{name}_feed_norm")(x), 4 * shape.width, f"{name}_up")
         x = x + dense(Gelu(name=f"{name}_gelu")(y), shape.width, f"{name}_down")
     x = Norm(name="backbone")(x)
+    return keras.Model({"tokens": tokens}, _head(shape, x, real, dropout, unfolded), name="esm2")
 
+
+def build_head(shape: EsmArchitecture, dropout: float = 0.0) -> keras.Model:
+    """The head alone, over stored embeddings. `real` is 0 between and around the proteins."""
+    inputs = {
+        EMBEDDINGS: keras.Input((None, shape.width), dtype="float16", name=EMBEDDINGS),
+        "real": keras.Input((None, 1), name="real"),
+    }
+    x = ops.cast(inputs[EMBEDDINGS], "float32")
+    return keras.Model(inputs, _head(shape, x, inputs["real"], dropout, False), name="esm2_head")
+
+
+def _head(
+    shape: EsmArchitecture, x: Tensor, real: Tensor, dropout: float, unfolded: bool
+) -> dict[str, Tensor]:
+    x = TabledDropout(dropout, name="input_dropout")(Standardise(name="standardise")(x))
     for number, width in enumerate(shape.head_widths):
         name = f"head{number}"
-        y = layers.ZeroPadding1D(width // 2, name=f"{name}_padding")(x * real)
+        y = layers.ZeroPadding1D(width // 2, name=f"{name}_padding")(x * real) if width > 1 else x
         y = MultiScaleConv([width], shape.head_filters, unfolded=unfolded, name=name)(y)
         y = TabledDropout(dropout, name=f"{name}_dropout")(layers.ReLU(name=f"{name}_relu")(y))
         x = x + y if number else y
-    return keras.Model({"tokens": tokens}, output_heads(x, shape.heads), name="esm2")
-
-
-def backbone_weights(checkpoint: Mapping[str, np.ndarray], count: int) -> dict[str, np.ndarray]:
-    """Our names and layouts for the first `count` layers of a Hugging Face checkpoint."""
-    weights = {"embedding.table": checkpoint["esm.embeddings.word_embeddings.weight"]}
-
-    def norm(name: str, source: str) -> None:
-        weights[f"{name}.gamma"] = checkpoint[f"{source}.weight"]
-        weights[f"{name}.beta"] = checkpoint[f"{source}.bias"]
-
-    def dense(name: str, *sources: str) -> None:
-        kernel = np.concatenate([checkpoint[f"{source}.weight"] for source in sources])
-        weights[f"{name}.kernel1"] = np.ascontiguousarray(kernel.T[None])
-        weights[f"{name}.bias"] = np.concatenate([checkpoint[f"{s}.bias"] for s in sources])
-
-    for number in range(count):
-        name, source = f"layer{number}", f"esm.encoder.layer.{number}"
-        norm(f"{name}_attention_norm", f"{source}.attention.LayerNorm")
-        dense(f"{name}_qkv", *(f"{source}.attention.self.{p}" for p in ("query", "key", "value")))
-        dense(f"{name}_out", f"{source}.attention.output.dense")
-        norm(f"{name}_feed_norm", f"{source}.LayerNorm")
-        dense(f"{name}_up", f"{source}.intermediate.dense")
-        dense(f"{name}_down", f"{source}.output.dense")
-    norm("backbone", "esm.encoder.emb_layer_norm_after")
-    return weights
+    return output_heads(x, shape.tasks)

@@ -10,7 +10,7 @@ from keras import ops
 from zoo.features import NO_SEQUENCE, PROFILE_LIMIT
 from zoo.models.fourier import fourier_conv
 from zoo.sequence import AMINO_ACIDS
-from zoo.tasks import HEADS
+from zoo.tasks import Task
 
 Tensor = Any
 Shape = tuple[int | None, ...]
@@ -30,11 +30,11 @@ def protein_inputs(length: int | None) -> dict[str, Tensor]:
     }
 
 
-def output_heads(x: Tensor, tasks: Sequence[str]) -> dict[str, Tensor]:
+def output_heads(x: Tensor, tasks: Sequence[Task]) -> dict[str, Tensor]:
     """One linear layer a task, to log-probabilities."""
     return {
-        task: keras.layers.Activation("log_softmax", name=task)(
-            MultiScaleConv([1], len(HEADS[task].letters), name=f"{task}_logits")(x)
+        task.name: keras.layers.Activation("log_softmax", name=f"{task.name}_output")(
+            MultiScaleConv([1], len(task.letters), name=f"{task.name}_logits")(x)
         )
         for task in tasks
     }

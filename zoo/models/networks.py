@@ -1,5 +1,7 @@
 """The Keras network of any architecture."""
 
+from collections.abc import Sequence
+
 import keras
 
 from zoo.architecture import Architecture, ConvArchitecture, WindowArchitecture
@@ -17,3 +19,15 @@ def build_network(
     if isinstance(architecture, WindowArchitecture):
         return build_window(architecture, dropout, unfolded)
     return build_esm(architecture, dropout, unfolded)
+
+
+def build_ensemble(members: Sequence[keras.Model]) -> keras.Model:
+    """The mean of the members' log-probabilities."""
+    inputs = {
+        k: keras.Input(x.shape[1:], dtype=x.dtype, name=k) for k, x in members[0].input.items()
+    }
+    for number, member in enumerate(members):
+        member.name = f"member{number}"
+    results = [member(inputs) for member in members]
+    means = {k: keras.layers.Average()([own[k] for own in results]) for k in results[0]}
+    return keras.Model(inputs, means, name="ensemble")

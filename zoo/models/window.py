@@ -51,7 +51,7 @@ def build_window(shape: WindowArchitecture, dropout: float, unfolded: bool) -> k
     x = layers.Concatenate(name="features")(features)
     x = _hidden(x, shape.window, shape.hidden_units, unfolded)
     x = TabledDropout(dropout, name="hidden_dropout")(x)
-    return keras.Model(inputs, output_heads(x, shape.heads), name="multitask")
+    return keras.Model(inputs, output_heads(x, shape.tasks), name="multitask")
 
 
 def build_ranker(embedding: int, window: int, units: int) -> keras.Model:

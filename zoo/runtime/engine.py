@@ -1,29 +1,33 @@
 """From features to the networks' scores, for one exported model or an ensemble of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 import onnxruntime as ort
 
-from zoo.errors import DeviceError, InputError
+from zoo.errors import DeviceError, ZooError
 from zoo.features import Features, encode
-from zoo.manifest import CPU_GRAPH, NETWORK_GRAPH, STEP_GRAPH, Manifest
+from zoo.manifest import NETWORK_GRAPH, STEP_GRAPH, TUNED_GRAPHS, Manifest
 from zoo.protein import Protein
+from zoo.registry import Member
+from zoo.runtime.batching import even_batches
 from zoo.runtime.beam import beam_search
 from zoo.runtime.ensemble import mean_of
 from zoo.runtime.labelling import Scored, split_heads
+from zoo.runtime.lanes import Lanes, Sessions
 from zoo.runtime.one_pass import one_pass
-from zoo.runtime.session import Device, Graph, open_session
+from zoo.runtime.session import Device, Graph, is_out_of_memory, require_gpu
 from zoo.runtime.step import OnnxStep
 from zoo.runtime.windows import windowed
 
-Members = Sequence[tuple[Path, Manifest]]
-Sessions = list[ort.InferenceSession]
-"""One for each member."""
+Scores = Generator[Scored, None, None]
+Progress = Callable[[int], object]
+"""Told of the residues that are done."""
 
 _HYPOTHESES = {"cpu": 512, "cuda": 8192}
 """Rows a step and lane. On a CPU, more than this push the past columns out of the cache."""
@@ -31,53 +35,87 @@ _LANE_RESIDUES = 1000
 """Less work than this does not pay for opening a lane."""
 
 
+class Settings(NamedTuple):
+    device: str
+    threads: int
+    beam: int
+    backbone: Path | None
+
+
 class Engine:
-    """On a CPU, a large batch is dealt out to lanes that each have a share of the threads.
-
-    That is up to a fifth faster than one call on all threads, in which the small operators and
-    the search itself leave all cores but one idle.
-    """
-
-    def __init__(self, members: Members, device: Device, threads: int, beam: int) -> None:
+    def __init__(self, members: Sequence[Member], device: Device, settings: Settings) -> None:
         manifest = self._manifest = members[0][1]
-        self.device, self._threads = device, threads
-        self._beam = beam if manifest.decoder == "beam" else None
-        self._lane_count = (
-            1 if device == "cuda" else next(n for n in (4, 3, 2, 1) if threads % n == 0)
-        )
+        self.device, self._heads = device, list(manifest.task_table(manifest.heads).values())
+        graphs = [Graph.read(f, m, graph_name(m, device), settings.backbone) for f, m in members]
+        self._lanes = Lanes(graphs, device, settings.threads)
+        self.works_ahead = manifest.decoder == "windows"
+        """Whether the next proteins are decoded while the caller is busy with the last ones."""
+        self._beam = settings.beam if manifest.decoder == "beam" else None
+        # The decoders hold the GIL for part of their time, so more lanes would wait for it.
+        self._lane_count = next(n for n in (4, 3, 2, 1) if self._lanes.threads % n == 0)
         self.batch_size = self._lane_count * max(1, _HYPOTHESES[device] // (self._beam or 1))
-        self._graphs = [Graph.read(f, m, _graph_name(m, device)) for f, m in members]
-        self._sessions = self._open(threads)
 
-    def decode(self, proteins: Sequence[Features]) -> list[Scored]:
-        """`proteins` should be sorted by length, so that the lanes get equal work."""
+    def decode(self, proteins: Sequence[Features], progress: Progress) -> Scores:
+        """`proteins` should be sorted by length, so that batches and lanes get equal work."""
+        if self.works_ahead:
+            yield from self._decode_windows(proteins, progress)
+            return
+        for part in even_batches(len(proteins), self.batch_size):
+            scored = self._decode_in_lanes(proteins[part])
+            progress(sum(len(protein.residues) for protein in proteins[part]))
+            yield from scored
+
+    def _decode_windows(self, proteins: Sequence[Features], progress: Progress) -> Scores:
+        """One window a call, so that its int8 scales and its rounding are its own."""
+
+        def run(sessions: Sessions, tokens: np.ndarray) -> np.ndarray:
+            return self._scorer(sessions)(tokens=tokens)
+
+        residues = [protein.residues for protein in proteins]
+        for scored in split_heads(windowed(partial(self._lanes.each, run), residues), self._heads):
+            progress(len(scored.heads[self._heads[0].name]))
+            yield scored
+
+    def _decode_in_lanes(self, proteins: Sequence[Features]) -> list[Scored]:
         count, lengths = self._lane_count, [len(protein.residues) for protein in proteins]
-        abandoned = Event()
+        threads, abandoned = self._lanes.threads, Event()
+        if self.device == "cuda":
+            return self._decode_in_gpu_memory(proteins)
         if count == 1 or sum(lengths) < count * max(_LANE_RESIDUES, 4 * max(lengths)):
-            return self._decode(self._sessions, proteins, abandoned)
+            return self._decode(self._lanes.sessions(threads), proteins, abandoned)
+        lanes = [self._lanes.sessions(threads // count, lane) for lane in range(count)]
         with ThreadPoolExecutor(count) as pool:
             try:
                 shares = [proteins[lane::count] for lane in range(count)]
-                decoded = list(pool.map(self._decode, self._lanes, shares, [abandoned] * count))
+                decoded = list(pool.map(self._decode, lanes, shares, [abandoned] * count))
             finally:
                 abandoned.set()  # After Ctrl-C, the pool would wait for the whole batch.
         return [decoded[index % count][index // count] for index in range(len(proteins))]
 
-    @cached_property
-    def _lanes(self) -> list[Sessions]:
-        return [self._open(self._threads // self._lane_count) for _ in range(self._lane_count)]
+    def _decode_in_gpu_memory(self, proteins: Sequence[Features]) -> list[Scored]:
+        """A batch that does not fit is halved, and so are the batches after it."""
+        try:
+            return self._decode(self._lanes.sessions(1), proteins, Event())
+        except Exception as error:  # ONNX Runtime's errors share no narrower base class.
+            if len(proteins) == 1 or not is_out_of_memory(error):
+                raise
+        # Outside the handler, whose traceback holds the failed batch's buffers.
+        half = -(-len(proteins) // 2)
+        self.batch_size = min(self.batch_size, half)
+        return [
+            s for part in (proteins[:half], proteins[half:]) for s in self._decode_in_lanes(part)
+        ]
 
-    def _open(self, threads: int) -> Sessions:
-        return [open_session(graph, self.device, threads) for graph in self._graphs]
+    def _scorer(self, sessions: Sessions) -> Callable[..., np.ndarray]:
+        heads = self._manifest.heads
+        if self._beam:
+            return mean_of([OnnxStep(session, heads[0], self.device) for session in sessions])
+        return mean_of([partial(_run_network, heads, session) for session in sessions])
 
     def _decode(
         self, sessions: Sessions, proteins: Sequence[Features], abandoned: Event
     ) -> list[Scored]:
-        manifest = self._manifest
-        run = partial(_run_network, manifest.heads)
-        ensemble = mean_of(
-            [OnnxStep(s, self.device) if self._beam else partial(run, s) for s in sessions]
-        )
+        manifest, ensemble = self._manifest, self._scorer(sessions)
 
         def score(*inputs: np.ndarray, **named: np.ndarray) -> np.ndarray:
             if abandoned.is_set():
@@ -86,18 +124,14 @@ class Engine:
 
         if self._beam:
             paths = beam_search(score, proteins, manifest.margin, self._beam)
-            return [Scored({"ss8": outputs}, labels) for labels, outputs in paths]
-        if manifest.decoder == "windows":  # One protein a call, so int8 scales are its own.
-            outputs = [windowed(score, protein.residues) for protein in proteins]
-        else:
-            outputs = one_pass(score, proteins, manifest.margin)
-        return split_heads(outputs, manifest.heads)
+            return [Scored({manifest.heads[0]: outputs}, labels) for labels, outputs in paths]
+        return list(split_heads(one_pass(score, proteins, manifest.margin), self._heads))
 
 
-def _graph_name(manifest: Manifest, device: Device) -> str:
+def graph_name(manifest: Manifest, device: Device) -> str:
     if manifest.decoder == "beam":
         return STEP_GRAPH
-    return CPU_GRAPH if device == "cpu" and CPU_GRAPH in manifest.checksums else NETWORK_GRAPH
+    return TUNED_GRAPHS[device] if TUNED_GRAPHS[device] in manifest.checksums else NETWORK_GRAPH
 
 
 def _run_network(heads: list[str], session: ort.InferenceSession, **row: np.ndarray) -> np.ndarray:
@@ -105,18 +139,18 @@ def _run_network(heads: list[str], session: ort.InferenceSession, **row: np.ndar
     return np.concatenate(outputs, axis=2)[0]
 
 
-def start_engine(members: Members, device: str, threads: int, beam: int) -> Engine:
-    if device not in ("auto", "cpu", "cuda"):
-        raise InputError(f"device must be auto, cpu or cuda, not {device!r}")
+def start_engine(members: Sequence[Member], settings: Settings) -> Engine:
+    device = settings.device
     if device != "cpu":
         try:
-            engine = Engine(members, "cuda", threads, beam)
-            engine.decode([encode(Protein("probe", "M"))])  # Some faults only show in a run.
+            require_gpu()
+            engine = Engine(members, "cuda", settings)
+            list(engine.decode([encode(Protein("probe", "M"))], int))  # Some faults need a run.
             return engine
-        except InputError:
-            raise
         except Exception as error:  # ONNX Runtime's errors share no narrower base class.
+            if isinstance(error, ZooError) and not isinstance(error, DeviceError):
+                raise
             if device == "cuda":
                 reason = " ".join(str(error).split())
                 raise DeviceError(f"device 'cuda' is not usable: {reason}") from error
-    return Engine(members, "cpu", threads, beam)
+    return Engine(members, "cpu", settings)

@@ -3,7 +3,7 @@
 import contextlib
 import ctypes
 import io
-import os
+import re
 import sys
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -11,31 +11,35 @@ from typing import Literal, NamedTuple
 import onnxruntime as ort
 
 from zoo.errors import DeviceError
-from zoo.manifest import WEIGHTS, Manifest
+from zoo.manifest import BACKBONE, WEIGHTS, Manifest
+from zoo.weights import backbone_content
 
 Device = Literal["cpu", "cuda"]
+DEVICES: tuple[Device, ...] = ("cpu", "cuda")
 _CUDA = "CUDAExecutionProvider"
 _FATAL, _WARNING = 4, 2
 
 
-def available_cores() -> int:
-    """The cores that this process may use, which can be fewer than the host's."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 class Graph(NamedTuple):
-    """The checked bytes of an ONNX graph and of the weights file that it refers to."""
+    """The checked bytes of an ONNX graph and of the weight files that it refers to."""
 
     model: bytes
-    weights: bytes
+    files: dict[str, bytes | memoryview]
 
     @classmethod
-    def read(cls, folder: Path, manifest: Manifest, name: str) -> "Graph":
-        return cls(manifest.read_file(folder, name), manifest.read_file(folder, WEIGHTS))
+    def read(
+        cls, folder: Path, manifest: Manifest, name: str, backbone: Path | None = None
+    ) -> "Graph":
+        graph = cls(
+            manifest.read_file(folder, name), {WEIGHTS: manifest.read_file(folder, WEIGHTS)}
+        )
+        if BACKBONE in manifest.checksums:
+            graph.files[BACKBONE] = backbone_content(folder, manifest, backbone)
+        return graph
 
 
 def open_session(graph: Graph, device: Device, threads: int) -> ort.InferenceSession:
-    model, weights = graph
+    model, files = graph
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = _FATAL  # Errors reach the caller as exceptions.
@@ -43,17 +47,28 @@ def open_session(graph: Graph, device: Device, threads: int) -> ort.InferenceSes
     options.enable_mem_pattern = False
     # Threads that spin after a run would starve the next member of an ensemble.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [len(weights)])
+    options.add_external_initializers_from_files_in_memory(
+        list(files), list(files.values()), [len(content) for content in files.values()]
+    )
     if device == "cuda":
         return _open_on_gpu(model, options)
     return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def _open_on_gpu(model: bytes, options: ort.SessionOptions) -> ort.InferenceSession:
+def is_out_of_memory(error: Exception) -> bool:
+    """In the words of ONNX Runtime's arena, of CUDA and of cuBLAS."""
+    signs = "Failed to allocate memory|smaller than requested bytes|out of memory|ALLOC_FAILED"
+    return re.search(signs, str(error)) is not None
+
+
+def require_gpu() -> None:
     if _CUDA not in ort.get_available_providers():
         raise DeviceError("this build of ONNX Runtime has no CUDA provider")
     if not _has_driver():
         raise DeviceError("no NVIDIA driver was found")
+
+
+def _open_on_gpu(model: bytes, options: ort.SessionOptions) -> ort.InferenceSession:
     # ONNX Runtime reports libraries that it cannot load on standard output and in its log.
     ort.set_default_logger_severity(_FATAL)
     try:

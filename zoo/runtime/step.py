@@ -9,8 +9,8 @@ from zoo.runtime.session import Device
 class OnnxStep:
     """Past columns stay on the device. Only new inputs and log-probabilities cross."""
 
-    def __init__(self, session: ort.InferenceSession, device: Device) -> None:
-        self._session, self._device = session, device
+    def __init__(self, session: ort.InferenceSession, head: str, device: Device) -> None:
+        self._session, self._head, self._device = session, head, device
         self._state = {
             node.name.removeprefix("past_"): ort.OrtValue.ortvalue_from_numpy(
                 np.zeros((1, *node.shape[1:]), np.float32), device, 0
@@ -28,7 +28,7 @@ class OnnxStep:
         binding.bind_cpu_input("residues", residues[:, None])
         binding.bind_cpu_input("profile", profile[:, None])
         binding.bind_cpu_input("labels", labels[:, None])
-        binding.bind_output("ss8", "cpu")
+        binding.bind_output(self._head, "cpu")
         for name, columns in self._state.items():
             binding.bind_ortvalue_input(f"past_{name}", columns)
             binding.bind_output(f"next_{name}", self._device)

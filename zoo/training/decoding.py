@@ -9,7 +9,7 @@ from zoo.features import NO_LABEL, Features
 from zoo.models.backend import compile_inference
 from zoo.models.cnn import build_step
 from zoo.models.weights import set_weights
-from zoo.runtime.batching import decode_by_length
+from zoo.runtime.batching import even_batches, longest_first
 from zoo.runtime.beam import Decoded, Step, beam_search
 
 _ROWS = 256
@@ -18,7 +18,7 @@ _ROWS = 256
 
 class KerasDecoder:
     def __init__(self, architecture: ConvArchitecture) -> None:
-        self._margin = architecture.margin
+        self._margin, self._head = architecture.margin, architecture.heads[0]
         self._model = build_step(architecture)
         self._run = compile_inference(self._model)
 
@@ -35,10 +35,11 @@ class KerasDecoder:
     def _decode(
         self, proteins: Sequence[Features], width: int, rng: np.random.Generator | None
     ) -> list[Decoded]:
-        def decode(batch: list[Features]) -> list[Decoded]:
-            return beam_search(self._start(rng), batch, self._margin, width)
-
-        return decode_by_length(decode, proteins, _ROWS // width)
+        order, decoded = longest_first(proteins), []
+        for part in even_batches(len(order), _ROWS // width):
+            batch = [proteins[index] for index in order[part]]
+            decoded += beam_search(self._start(rng), batch, self._margin, width)
+        return [decoded[rank] for rank in np.argsort(order)]
 
     def _start(self, rng: np.random.Generator | None) -> Step:
         state = {
@@ -55,7 +56,7 @@ class KerasDecoder:
             inputs = {name: column[padded, None] for name, column in columns.items()}
             outputs = self._run({**inputs, "parents": parents[padded], **state})
             state.update({name: outputs[name.replace("past_", "next_")] for name in state})
-            log_probabilities = np.asarray(outputs["ss8"])[: len(parents), 0]
+            log_probabilities = np.asarray(outputs[self._head])[: len(parents), 0]
             if rng is None:
                 return log_probabilities
             # The best class after adding Gumbel noise is a draw from the distribution.

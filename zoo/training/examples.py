@@ -12,16 +12,16 @@ from zoo.features import (
     NO_SEQUENCE,
     PROFILE_LIMIT,
     UNKNOWN,
+    Arrays,
     Features,
     Packing,
     encode,
     esm_tokens,
     shift_labels,
 )
-from zoo.tasks import HEADS, SS8
+from zoo.tasks import SS8, Task
 from zoo.training.recipes import Recipe
 
-Arrays = dict[str, np.ndarray]
 Rows = tuple[Arrays, Arrays]
 """Inputs and targets."""
 
@@ -33,12 +33,12 @@ class Example(NamedTuple):
     targets: Arrays
 
 
-def to_example(chain: Chain, tasks: Sequence[str]) -> Example:
-    return Example(encode(chain.protein), {t: HEADS[t].encode(chain.truth(t)) for t in tasks})
+def to_example(chain: Chain, tasks: Sequence[Task]) -> Example:
+    return Example(encode(chain.protein), {t.name: t.encode(chain.truth(t.name)) for t in tasks})
 
 
 def augment(
-    chain: Chain, tasks: Sequence[str], recipe: Recipe, rng: np.random.Generator
+    chain: Chain, tasks: Sequence[Task], recipe: Recipe, rng: np.random.Generator
 ) -> Example:
     if rng.random() < recipe.profile_dropout:
         chain = chain.without_profile()
@@ -72,6 +72,31 @@ def profile_statistics(chains: Sequence[Chain]) -> tuple[np.ndarray, np.ndarray]
     return profiles.mean(axis=0), np.maximum(profiles.std(axis=0), 1e-3)
 
 
+class RowCutter:
+    """Chains packed end to end and cut into rows, whose margins overlap their neighbours."""
+
+    def __init__(self, lengths: Sequence[int], margin: int, gap: int, row_length: int) -> None:
+        self.packing, self._margin = Packing(lengths, margin, gap), margin
+        self._row_length, self._core = row_length, slice(margin, margin + row_length)
+        rows = -(-(self.packing.length - 2 * margin) // row_length)
+        self._positions = row_length * np.arange(rows)[:, None] + np.arange(row_length + 2 * margin)
+
+    def cut(self, packed: np.ndarray, fill: int) -> np.ndarray:
+        tail = [(0, self._row_length)] + [(0, 0)] * (packed.ndim - 1)
+        return np.pad(packed, tail, constant_values=fill)[self._positions]
+
+    def inputs(self, chains: Sequence[np.ndarray], fill: int) -> np.ndarray:
+        return self.cut(self.packing.join(chains, fill), fill)
+
+    def targets(self, chains: Sequence[np.ndarray]) -> np.ndarray:
+        return self.inputs(chains, NO_LABEL)[:, self._core]
+
+    def split(self, rows: np.ndarray) -> list[np.ndarray]:
+        """The reverse of `inputs`."""
+        packed = np.concatenate(rows[:, self._core])
+        return [packed[s.start - self._margin : s.stop - self._margin] for s in self.packing.spans]
+
+
 def to_rows(
     examples: Sequence[Example],
     margin: int,
@@ -81,24 +106,18 @@ def to_rows(
     """Inputs and targets of the packed examples. `contexts` are the labels to condition on."""
     # Shifted labels run on into the padding, where the next chain must not see them.
     gap = margin if contexts is None else 2 * margin + 1
-    packing = Packing([len(example.features.residues) for example in examples], margin, gap)
-    rows = -(-(packing.length - 2 * margin) // row_length)
-    positions = row_length * np.arange(rows)[:, None] + np.arange(row_length + 2 * margin)
-
-    def cut(packed: np.ndarray, fill: int) -> np.ndarray:
-        tail = [(0, row_length)] + [(0, 0)] * (packed.ndim - 1)
-        return np.pad(packed, tail, constant_values=fill)[positions]
-
-    residues, profile = packing.join_features([example.features for example in examples])
-    inputs = {"residues": cut(residues, NO_SEQUENCE), "profile": cut(profile, 0)}
-    if contexts is not None:
-        inputs["labels"] = cut(shift_labels(packing.join(contexts, NO_LABEL), margin), NO_LABEL)
-    targets = {
-        task: cut(packing.join([example.targets[task] for example in examples], NO_LABEL), NO_LABEL)
-        for task in examples[0].targets
+    residues, profiles = zip(*(example.features for example in examples), strict=True)
+    cutter = RowCutter([len(own) for own in residues], margin, gap, row_length)
+    inputs = {
+        "residues": cutter.inputs(residues, NO_SEQUENCE),
+        "profile": cutter.inputs(profiles, 0),
     }
+    if contexts is not None:
+        shifted = shift_labels(cutter.packing.join(contexts, NO_LABEL), margin)
+        inputs["labels"] = cutter.cut(shifted, NO_LABEL)
     return inputs, {
-        task: labels[:, margin : margin + row_length] for task, labels in targets.items()
+        task: cutter.targets([example.targets[task] for example in examples])
+        for task in examples[0].targets
     }
 
 

@@ -1,35 +1,26 @@
 """Training one network on several tasks, each from its own data set."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import keras
 import numpy as np
-from safetensors.numpy import load_file
 
 from zoo.architecture import EsmArchitecture, WindowArchitecture
 from zoo.data.chain import Chain
 from zoo.data.splits import Split
 from zoo.errors import InputError
-from zoo.features import NO_LABEL
-from zoo.models.esm import backbone_weights
-from zoo.models.fourier import tile_outputs
+from zoo.features import NO_LABEL, Arrays
 from zoo.models.networks import build_network
 from zoo.models.weights import set_weights
 from zoo.runtime.labelling import Scored
-from zoo.tasks import HEADS
+from zoo.tasks import HEADS, Task
 from zoo.training.checkpoint import Run
 from zoo.training.draws import TaskDraws
-from zoo.training.examples import (
-    LONGEST_CROP,
-    Arrays,
-    Rows,
-    augment,
-    batches_of,
-    to_rows,
-    token_batches,
-)
-from zoo.training.natural import proteome_embedding
+from zoo.training.examples import Rows
+from zoo.training.initialise import take_over
 from zoo.training.recipes import MultitaskRecipe
 from zoo.training.refit import refit_head
 from zoo.training.scoring import score_chains
@@ -46,6 +37,8 @@ class MultitaskTrainer(Trainer):
     recipe: MultitaskRecipe
     score_name = "information %"
     tries_viterbi = True
+    longest = np.inf
+    """The length past which a chain is cropped."""
 
     def __init__(
         self,
@@ -55,22 +48,22 @@ class MultitaskTrainer(Trainer):
         seed: int,
     ) -> None:
         super().__init__(architecture, recipe, split, seed)
-        self.model = build_network(architecture, recipe.dropout)
+        self.model = self._network()
         if unknown := {*recipe.task_weights, *recipe.late_tasks} - set(HEADS):
             raise InputError(f"the recipe names an unknown task, {min(unknown)!r}")
         self._weights = {task: recipe.task_weights.get(task, 1.0) for task in architecture.heads}
-        self._waits = _epochs_to_wait(architecture.heads, recipe)
+        self._waits = _epochs_to_wait(architecture.tasks, recipe)
         self.partial_epochs = max(self._waits.values())
         self._draws = self._task_draws(split.training)
         sample = self._batches(recipe.epochs, np.random.default_rng(0))
-        self._counts = {task: _class_counts(sample, task) for task in self._weights}
+        self._counts = {task.name: _class_counts(sample, task) for task in architecture.tasks}
         scales = {
             task: float(weight * len(sample) / self._counts[task].sum())
             for task, weight in self._weights.items()
         }
         self._compile(summed_loss, scales, len(sample))
 
-        residues = _VALIDATION_SHARE * recipe.epoch_residues / len(self._weights)
+        residues = max(_VALIDATION_SHARE * recipe.epoch_residues / len(self._weights), 10_000)
         draws = self._task_draws(split.validation).values()
         chains = [chain for task in draws for chain in task.between(0, residues)]
         plain = replace(recipe, profile_dropout=0, profile_noise=0, residue_dropout=0)
@@ -82,7 +75,8 @@ class MultitaskTrainer(Trainer):
             # A late task gets too few steps for its own output layer to converge.
             if task in self.recipe.late_tasks and len(HEADS[task].letters) == 2:
                 chains = self._draws[task].between(0, _REFIT_SHARE * self.recipe.epoch_residues)
-                run.best |= refit_head(self.model, task, self._cut(chains, self.recipe, rng))
+                batches = self._fed(self._cut(chains, self.recipe, rng))
+                run.best |= refit_head(self.model, task, batches)
         set_weights(self.model, run.best)
         return run
 
@@ -95,18 +89,20 @@ class MultitaskTrainer(Trainer):
 
     def explained(self) -> dict[str, float]:
         """The percentage of each task's label entropy that the network explains."""
-        counts = {task: _class_counts(self._validation, task) for task in self._weights}
+        counts = {t.name: _class_counts(self._validation, t) for t in self.architecture.tasks}
         entropies = {task: -(n * np.log(n / n.sum())).sum() for task, n in counts.items()}
         explained = dict.fromkeys(self._weights, 100.0)
-        for inputs, targets in self._validation:
+        for inputs, targets in self._fed(self._validation):
             for task, outputs in self.model.predict_on_batch(inputs).items():
                 is_true = targets[task][..., None] == np.arange(outputs.shape[-1])
                 explained[task] += 100 * float(outputs[is_true].sum() / entropies[task])
         return explained
 
     def _task_draws(self, chains: Sequence[Chain]) -> dict[str, TaskDraws]:
-        longest = LONGEST_CROP if isinstance(self.architecture, EsmArchitecture) else np.inf
-        return {t: TaskDraws(t, chains, self.recipe, longest, self.seed) for t in self._weights}
+        return {
+            t.name: TaskDraws(t, chains, self.recipe, self.longest, self.seed)
+            for t in self.architecture.tasks
+        }
 
     def _batches(self, epoch: int, rng: np.random.Generator) -> list[Rows]:
         chains = [
@@ -124,52 +120,37 @@ class MultitaskTrainer(Trainer):
             shares += self._weights[task] / joined
         return shares * self.recipe.epoch_residues
 
+    def _network(self) -> keras.Model:
+        return build_network(self.architecture, self.recipe.dropout)
+
+    @abstractmethod
     def _cut(
         self, chains: Sequence[Chain], recipe: MultitaskRecipe, rng: np.random.Generator
-    ) -> list[Rows]:
-        examples = [augment(chain, list(self._weights), recipe, rng) for chain in chains]
-        if isinstance(self.architecture, EsmArchitecture):
-            return token_batches(examples, recipe.batch_residues, rng)
-        # Short rows, so that every batch mixes many chains of all tasks.
-        length = tile_outputs(self.architecture.window)
-        inputs, targets = to_rows(examples, self.architecture.margin, length)
-        rows = {name: inputs[name] for name in self.model.input}, targets
-        order = rng.permutation(len(inputs["residues"]))
-        return batches_of(rows, order, max(1, recipe.batch_residues // length))
+    ) -> list[Rows]: ...
+
+    @abstractmethod
+    def _pretrained(self, start: Start) -> Arrays:
+        """What the network begins with, where `start` has nothing."""
 
     def _initialise(self, weights: Arrays, start: Start, rng: np.random.Generator) -> None:
         # A head starts at its class frequencies, so a task that joins late upsets nothing.
         for task, counts in self._counts.items():
             weights[f"{task}_logits.kernel1"][...] = 0
             weights[f"{task}_logits.bias"][...] = np.log(counts / counts.sum())
-        for name, array in (self._pretrained() if start is None else start).items():
-            if name in weights and weights[name].shape != array.shape:
-                raise InputError(f"the starting model has another architecture ({name} differs)")
-            weights[name] = array
-
-    def _pretrained(self) -> Arrays:
-        shape, windows = self.architecture, self.recipe.natural_windows
-        if isinstance(shape, EsmArchitecture):
-            from huggingface_hub import hf_hub_download
-
-            file = hf_hub_download(shape.repository, "model.safetensors", revision=shape.revision)
-            return backbone_weights(load_file(file), shape.layers)
-        if not (windows and shape.embedding):
-            return {}
-        return {"embedding.table": proteome_embedding(shape.embedding, windows, self.seed)}
+        take_over(self._pretrained(start) | dict(start or {}), weights)
 
 
-def _epochs_to_wait(tasks: Sequence[str], recipe: MultitaskRecipe) -> dict[str, int]:
+def _epochs_to_wait(tasks: Sequence[Task], recipe: MultitaskRecipe) -> dict[str, int]:
     """The first tasks start at once, and the last by the final epoch."""
     waits = {
-        task: recipe.late_tasks.get(task, recipe.pretraining_epochs if HEADS[task].rare else 0)
+        task.name: recipe.late_tasks.get(task.name, recipe.pretraining_epochs if task.rare else 0)
         for task in tasks
     }
     first = min(waits.values())
     return {t: min(wait, recipe.epochs - 1) if wait > first else 0 for t, wait in waits.items()}
 
 
-def _class_counts(batches: Sequence[Rows], task: str) -> np.ndarray:
+def _class_counts(batches: Sequence[Rows], task: Task) -> np.ndarray:
     """With half a residue added, so that no class is impossible."""
-    labels = np.concatenate([targets[task].ravel() for _, targets in batches])
-    return np.bincount(labels[labels != NO_LABEL], minlength=len(HEADS[task].letters)) + 0.5
+    labels = np.concatenate([targets[task.name].ravel() for _, targets in batches])
+    return np.bincount(labels[labels != NO_LABEL], minlength=len(task.letters)) + 0.5

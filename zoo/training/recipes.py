@@ -58,6 +58,14 @@ class MultitaskRecipe(Recipe):
 
 
 @dataclass(frozen=True, kw_only=True)
+class HeadRecipe(MultitaskRecipe):
+    """For a head alone, on the stored embeddings of a frozen backbone."""
+
+    embedded: dict[str, PositiveInt] = field(default_factory=dict)
+    """The residues to embed for each task. If it is empty, all are."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class CnnRecipe(Recipe):
     max_norm: PositiveFloat
     """The limit on each dense unit's incoming weights."""
@@ -128,37 +136,97 @@ _MULTITASK = MultitaskRecipe(
     residue_dropout=0.05,
     natural_windows=8_000_000,
 )
-_ESM = MultitaskRecipe(
-    epochs=10,
-    patience=10,
+_ESM_WEIGHTS = {
+    "ss8": 6.0,
+    "sa_relative": 0.5,
+    "sa_absolute": 0.3,
+    "topology": 1.3,
+    "signal_peptide": 0.4,
+    "coiled_coil": 0.6,
+    "dna_binding": 0.7,
+    "protein_binding": 0.3,
+    "cleavage": 0.2,
+}
+_FINE_TUNE = MultitaskRecipe(
+    epochs=6,
+    patience=6,
     epoch_residues=550_000,
     batch_residues=1_920,
-    learning_rate=4e-4,
+    learning_rate=1e-4,
     weight_decay=0.05,
-    dropout=0.1,
-    task_weights={
-        "ss8": 4.5,
-        "sa_relative": 0.8,
-        "sa_absolute": 0.4,
-        "topology": 1.6,
-        "signal_peptide": 0.6,
-        "coiled_coil": 0.7,
-        "dna_binding": 0.9,
-        "protein_binding": 0.4,
-        "cleavage": 0.3,
-    },
+    dropout=0.05,
+    task_weights=_ESM_WEIGHTS,
+    late_tasks={"protein_binding": 5},
     positive_share=0.65,
+)
+_HEAD = HeadRecipe(
+    epochs=6,
+    patience=6,
+    epoch_residues=1_000_000,
+    batch_residues=3_120,
+    learning_rate=2e-3,
+    weight_decay=0.1,
+    dropout=0.2,
+    task_weights=_ESM_WEIGHTS,
+    late_tasks={"protein_binding": 4},
+    positive_share=0.65,
+    embedded={
+        "ss8": 700_000,
+        "topology": 360_000,
+        "signal_peptide": 200_000,
+        "coiled_coil": 220_000,
+        "dna_binding": 270_000,
+        "protein_binding": 110_000,
+    },
 )
 
 RECIPES: dict[str, dict[str, Recipe]] = {
     "default": {
+        "window_mlp": replace(_CNN, epochs=20, dropout=0.1, learning_rate=1e-3),
         "cnn": _CNN,
         "conditioned_cnn": _CONDITIONED,
         "multitask": _MULTITASK,
-        "esm2_8m": _ESM,
+        "esm2_8m": _FINE_TUNE,
+        "esm2_150m": _HEAD,
+        "esm2_650m": _HEAD,
     },
-    "paper": {"cnn": _PAPER, "conditioned_cnn": _PAPER},
+    "frozen": {
+        "esm2_8m": replace(
+            _HEAD,
+            epoch_residues=1_500_000,
+            dropout=0.07,
+            late_tasks={"protein_binding": 5},
+            embedded={},
+        )
+    },
+    "paper": {
+        "window_mlp": replace(
+            _PAPER, learning_rate=4e-4, rate_drop=(0.5, 35_000), dropout=0.2, max_norm=0.04614
+        ),
+        "cnn": _PAPER,
+        "conditioned_cnn": _PAPER,
+    },
 }
+
+
+def for_own_data(recipe: Recipe, residues: int) -> Recipe:
+    """For one task, with an epoch of one pass, and enough steps also on a small set."""
+    batch = min(recipe.batch_residues, max(256, residues // 40))
+    recipe = replace(recipe, batch_residues=batch, epochs=20, patience=8)
+    if isinstance(recipe, CnnRecipe):
+        return replace(recipe, side_task_weight=0.0, bare_chain_share=0.0)
+    assert isinstance(recipe, MultitaskRecipe)
+    if isinstance(recipe, HeadRecipe):
+        recipe = replace(recipe, embedded={})
+    return replace(
+        recipe,
+        epoch_residues=residues,
+        pretraining_epochs=0,
+        late_tasks={},
+        task_weights={},
+        profile_share=None,
+        natural_windows=0,
+    )
 
 
 def with_changes(recipe: Settings, changes: Sequence[str]) -> Settings:

@@ -1,24 +1,25 @@
 """Solving a two-class output layer exactly, on the features of a frozen network."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import keras
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from zoo.features import NO_LABEL
-from zoo.training.examples import Arrays, Rows
+from zoo.features import NO_LABEL, Arrays
+from zoo.training.examples import Rows
 
 _INVERSE_PENALTY = 0.003
 
 
-def refit_head(model: keras.Model, task: str, batches: Sequence[Rows]) -> Arrays:
+def refit_head(model: keras.Model, task: str, batches: Iterable[Rows]) -> Arrays:
     """The new weights of the task's output layer."""
     below = keras.Model(model.input, model.get_layer(f"{task}_logits").input)
-    features = np.concatenate(
-        [below.predict_on_batch(inputs)[y[task] != NO_LABEL] for inputs, y in batches]
-    )
-    labels = np.concatenate([y[task][y[task] != NO_LABEL] for _, y in batches])
+    parts = [
+        (below.predict_on_batch(inputs)[y[task] != NO_LABEL], y[task][y[task] != NO_LABEL])
+        for inputs, y in batches
+    ]
+    features, labels = map(np.concatenate, zip(*parts, strict=True))
     mean = features.mean(axis=0)
     fitted = LogisticRegression(C=_INVERSE_PENALTY, max_iter=300).fit(features - mean, labels)
     kernel, signs = fitted.coef_.T, np.array([-0.5, 0.5])

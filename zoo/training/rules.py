@@ -1,24 +1,25 @@
 """Setting thresholds, Viterbi weights and temperatures on the validation chains."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from sklearn.linear_model import LogisticRegression
 
 from zoo.data.chain import Chain
 from zoo.evaluation.metrics import confusion, matthews, share_correct
 from zoo.evaluation.segments import match_segments
-from zoo.features import NO_LABEL
+from zoo.features import NO_LABEL, Arrays
 from zoo.prediction import signal_length
 from zoo.runtime.coils import learn_coils
-from zoo.runtime.labelling import Arrays, Batch, Rule, Scored, ruled_tasks
+from zoo.runtime.labelling import Batch, Rule, Scored, ruled_tasks
 from zoo.runtime.topology import NONE, SIGNAL, STRAND, learn_topology
 from zoo.runtime.viterbi import Grammar, learn_grammar
-from zoo.tasks import TASKS, UNLABELLED
+from zoo.tasks import HEADS, SS3, SS3_OF_SS8, UNLABELLED, Task
 from zoo.training.draws import LEAST_POOL
 
 _FALSE_CALLS = 0.013
@@ -34,12 +35,16 @@ _LEAST_GAIN = {"accuracy": 0.001, "mcc": 0.01}
 """What Viterbi decoding must add to be worth its time, where it is optional."""
 
 
-def true_labels(chains: Sequence[Chain], task: str) -> np.ndarray:
-    return TASKS[task].encode("".join(chain.truth(task) for chain in chains))
+def true_labels(chains: Sequence[Chain], task: Task) -> np.ndarray:
+    return task.encode("".join(chain.truth(task.name) for chain in chains))
 
 
 def fit_rules(
-    training: Sequence[Chain], validation: Sequence[Chain], scored: Sequence[Scored], viterbi: bool
+    training: Sequence[Chain],
+    validation: Sequence[Chain],
+    scored: Sequence[Scored],
+    viterbi: bool,
+    tasks: Mapping[str, Task] = HEADS,
 ) -> dict[str, Rule]:
     """A rule for each head that the validation chains have labels for."""
     rules: dict[str, Rule] = {}
@@ -51,29 +56,45 @@ def fit_rules(
         ]
         if not own:
             continue
-        chains, batch = [validation[i] for i in own], Batch([scored[i] for i in own])
+        chains, batch = [validation[i] for i in own], Batch([scored[i] for i in own], tasks)
         chosen = {"ss3": batch.choose("ss3", rules["ss3"], {})} if task == "ss8" and rules else {}
         texts = [chain.truth(task) for chain in training if chain.has(task)]
+        slope = _length_slope(task, chains, batch) if task == "protein_binding" else 0.0
+        batch.add_length_prior(task, slope)
         rule = _Search(task, chains, batch, chosen).best_rule(texts, viterbi)
-        labels, truth = batch.choose(task, rule, chosen), true_labels(chains, task)
+        rule = replace(rule, length_slope=slope)
+        labels, truth = batch.choose(task, rule, chosen), true_labels(chains, tasks[task])
         if task == "topology":  # Chains with only a known signal peptide count for that label.
-            signal = true_labels(chains, "signal_peptide")
+            signal = true_labels(chains, HEADS["signal_peptide"])
             known = (truth == NO_LABEL) & ((signal == 0) | ((signal == 1) & (labels == SIGNAL)))
             truth[known] = np.where(signal[known] == 0, SIGNAL, NONE)
-        rules[task] = calibrated(task, rule, batch.scores[task], labels, truth)
+        rules[task] = calibrated(tasks[task], rule, batch.scores[task], labels, truth)
     return rules
+
+
+def _length_slope(task: str, chains: Sequence[Chain], batch: Batch) -> float:
+    """More of a small chain is interface, and no network sees a chain's size."""
+    truth = true_labels(chains, batch.tasks[task])
+    features = np.stack([np.subtract(*batch.scores[task]), batch.log_length()], axis=1)
+    if len(chains) < LEAST_POOL or not {0, 1} <= set(truth):
+        return 0.0
+    known = truth != NO_LABEL
+    trust, slope = LogisticRegression().fit(features[known], truth[known] == 0).coef_[0]
+    return round(float(slope / max(trust, 0.25)), 3)
 
 
 class _Search:
     def __init__(self, task: str, chains: Sequence[Chain], batch: Batch, chosen: Arrays) -> None:
         self.task, self.chains, self.batch, self.chosen = task, chains, batch, chosen
-        self.letters, self.rare = TASKS[task].letters, TASKS[task].rare
-        self.truth = true_labels(chains, task)
-        is_negative = [set(chain.truth(task)) == {"."} for chain in chains]
+        self.letters, self.rare = batch.tasks[task].letters, batch.tasks[task].rare
+        self.truth = true_labels(chains, batch.tasks[task])
+        is_negative = [set(chain.truth(task)) == {self.letters[-1]} for chain in chains]
         enough = sum(is_negative) >= LEAST_POOL
         self.in_negatives = np.repeat(is_negative, batch.lengths) & enough
 
     def best_rule(self, texts: Sequence[str], viterbi: bool) -> Rule:
+        if self.batch.path is not None:
+            return Rule()
         if self.task == "topology":
             return self._best_topology(learn_topology(texts))
         if self.task == "coiled_coil":
@@ -83,6 +104,8 @@ class _Search:
             plain = max((Rule([bias, 0.0]) for bias in np.arange(-16, 33) / 8), key=self._quality)
         if not viterbi:
             return plain
+        if self.task == "ss8" and not self.chosen:
+            return max((Rule(ss3_weight=w) for w in (0.0, 0.15, 0.3, 0.6)), key=self._q8_and_q3)
         # Every pair of letters once, so that any labelling stays possible.
         pieces = [a + b for a in self.letters for b in self.letters]
         pieces += [piece for text in texts for piece in text.split(UNLABELLED) if piece]
@@ -94,6 +117,11 @@ class _Search:
         )
         gain = self._quality(smooth) - self._quality(plain)
         return smooth if gain > _LEAST_GAIN["mcc" if self.rare else "accuracy"] else plain
+
+    def _q8_and_q3(self, rule: Rule) -> float:
+        labels = self.batch.choose("ss8", rule, {})
+        q3 = share_correct(true_labels(self.chains, SS3), SS3_OF_SS8[labels])
+        return 3 * share_correct(self.truth, labels) + q3
 
     def _best_topology(self, grammar: Grammar) -> Rule:
         rule = self._climb(Rule(grammars=[grammar]), ["S", "M"])
@@ -122,7 +150,7 @@ class _Search:
     def _quality(self, rule: Rule) -> float:
         labels, known = self.batch.choose(self.task, rule, self.chosen), self.truth != NO_LABEL
         if self.task == "topology":
-            texts = TASKS["topology"].decode_each(labels, self.batch.lengths)
+            texts = HEADS["topology"].decode_each(labels, self.batch.lengths)
             return _topology_quality(self.chains, texts)
         if self.rare:  # The rare labels come first.
             truth, called = self.truth < len(self.rare), labels < len(self.rare)
@@ -165,7 +193,7 @@ def climb(quality: Callable[[tuple[float, ...]], float], dimensions: int) -> tup
 
 
 def calibrated(
-    task: str, rule: Rule, scores: np.ndarray, labels: np.ndarray, truth: np.ndarray
+    task: Task, rule: Rule, scores: np.ndarray, labels: np.ndarray, truth: np.ndarray
 ) -> Rule:
     """The temperature and offsets under which the true labels are likeliest.
 
@@ -175,7 +203,7 @@ def calibrated(
     known, classes = truth != NO_LABEL, len(scores)
     scores, labels = scores[:, known].astype(float), labels[known]
     is_true = np.arange(classes)[:, None] == truth[known]
-    rows = 0 if not TASKS[task].rare else classes if classes > 2 else 1
+    rows = 0 if not task.rare else classes if classes > 2 else 1
     row_of = np.eye(classes)[labels] if rows > 1 else np.ones((len(labels), rows))
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:

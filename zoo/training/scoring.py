@@ -30,5 +30,8 @@ def score_chains(model: keras.Model, shape: Architecture, chains: Sequence[Chain
 
     proteins = [encode(chain.protein) for chain in chains]
     if shape.decoder == "windows":
-        return split_heads([windowed(network, p.residues) for p in proteins], shape.heads)
-    return split_heads(one_pass(network, proteins, shape.margin), shape.heads)
+        outputs = windowed(
+            lambda xs: (network(tokens=x) for x in xs), [p.residues for p in proteins]
+        )
+        return list(split_heads(outputs, shape.tasks))
+    return list(split_heads(one_pass(network, proteins, shape.margin), shape.tasks))

@@ -1,22 +1,27 @@
-"""The trainer and the data of each architecture."""
+"""The trainer of each architecture and recipe."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
-from zoo.architecture import Architecture, ConvArchitecture
-from zoo.data.chain import Chain
-from zoo.data.splits import structure_split
-from zoo.data.task_splits import multitask_split
+from zoo.architecture import Architecture, ConvArchitecture, WindowArchitecture
+from zoo.data.splits import Split
 from zoo.training.cnn_trainer import CnnTrainer
-from zoo.training.multitask_trainer import MultitaskTrainer
-from zoo.training.recipes import CnnRecipe, MultitaskRecipe, Recipe
-from zoo.training.trainer import Trainer
+from zoo.training.esm_trainer import EsmTrainer
+from zoo.training.head_trainer import HeadTrainer
+from zoo.training.recipes import CnnRecipe, HeadRecipe, MultitaskRecipe, Recipe
+from zoo.training.trainer import Start, Trainer
+from zoo.training.window_trainer import WindowTrainer
 
 
 def make_trainer(
-    architecture: Architecture, recipe: Recipe, seed: int, with_profiles: Sequence[Chain] | None
+    shape: Architecture, recipe: Recipe, split: Split, seed: int, start: Start = None
 ) -> Trainer:
-    if isinstance(architecture, ConvArchitecture):
+    if isinstance(shape, ConvArchitecture):
         assert isinstance(recipe, CnnRecipe)
-        return CnnTrainer(architecture, recipe, structure_split(seed, with_profiles), seed)
+        return CnnTrainer(shape, recipe, split, seed)
     assert isinstance(recipe, MultitaskRecipe)
-    return MultitaskTrainer(architecture, recipe, multitask_split(seed, with_profiles), seed)
+    if isinstance(shape, WindowArchitecture):
+        return WindowTrainer(shape, recipe, split, seed)
+    if isinstance(recipe, HeadRecipe):
+        published = start is None or "embedding.table" not in start
+        return HeadTrainer(replace(shape, frozen=published), recipe, split, seed, start)
+    return EsmTrainer(shape, recipe, split, seed)

@@ -3,7 +3,7 @@
 import hashlib
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
@@ -19,13 +19,14 @@ from safetensors.numpy import save
 from zoo.architecture import Architecture
 from zoo.data.chain import Chain
 from zoo.data.splits import Split
-from zoo.features import NO_LABEL
+from zoo.features import NO_LABEL, Arrays
 from zoo.manifest import checksum
 from zoo.models.layers import TabledDropout, Tensor
+from zoo.models.networks import build_network
 from zoo.models.weights import get_weights, set_weights
 from zoo.runtime.labelling import Scored
 from zoo.training.checkpoint import Run, restore_checkpoint, save_checkpoint
-from zoo.training.examples import Arrays, Rows
+from zoo.training.examples import Rows
 from zoo.training.recipes import Recipe
 
 CHECKPOINT = "checkpoint.safetensors"
@@ -72,6 +73,14 @@ class Trainer(ABC):
     @abstractmethod
     def _batches(self, epoch: int, rng: np.random.Generator) -> list[Rows]: ...
 
+    def _fed(self, batches: Sequence[Rows]) -> Iterator[Rows]:
+        """The batches as the network takes them."""
+        return iter(batches)
+
+    def final_weights(self, run: Run) -> Arrays:
+        """What the model's folder stores: the best epoch, without its side tasks."""
+        return get_weights(set_weights(build_network(self.architecture), run.best))
+
     def fit(self, folder: Path, start: Start = None) -> Run:
         """Train until the recipe ends or validation stalls, resuming `folder`'s checkpoint."""
         console = Console(stderr=True, highlight=False)
@@ -107,9 +116,11 @@ class Trainer(ABC):
         for layer in self.model.layers:
             if isinstance(layer, TabledDropout):
                 layer.seeds.state.assign([rng.integers(2**30), 0])
+        drawn = self._batches(epoch, rng)
         batches = track(
-            self._batches(epoch, rng),
+            self._fed(drawn),
             f"epoch {epoch}",
+            total=len(drawn),
             console=console,
             transient=True,
             disable=not console.is_terminal,

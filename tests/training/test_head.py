@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import zoo
+from tests.helpers import mutated, random_sequence, toy_chains
+from zoo.architecture import ARCHITECTURES
+from zoo.data.chain import Chain
+from zoo.data.splits import Split
+from zoo.registry import find
+from zoo.training import embeddings
+from zoo.training.choice import choose_split
+from zoo.training.recipes import RECIPES
+from zoo.training.start import make_trainer
+from zoo.weights import load_weights
+
+
+def membrane(number, topology):
+    return Chain(zoo.Protein("p", random_sequence(len(topology), number)), {"topology": topology})
+
+
+def test_rare_kinds_are_all_chosen_and_long_negatives_cropped():
+    barrels = [membrane(n, "I" * 200 + "B" * 10 + "O" * 500) for n in range(2)]
+    soluble = [membrane(n, "." * 1000) for n in range(10, 40)]
+    training, validation = choose_split(Split(soluble + barrels, soluble), {"topology": 2000}, 0)
+    assert [len(chain) for chain in training] == [150] * 10 + [250] * 2
+    assert [len(chain) for chain in validation] == [150] * 30
+
+
+def test_near_copies_are_chosen_last():
+    original, *others = toy_chains(4, length=200)
+    sequence = original.protein.sequence
+    copies = [
+        Chain(zoo.Protein("0", mutated(sequence, 0.1, n)), original.labels) for n in range(30)
+    ]
+    chosen = choose_split(Split(copies + others, []), {"ss8": 800}, 0).training
+    assert [chain.protein.id for chain in chosen] == ["0", "1", "2", "3"]
+
+
+def test_a_head_trains_on_what_it_will_be_served_and_embeds_once(monkeypatch, esm2_8m):
+    chains = [chain.without_profile() for chain in toy_chains(5, length=150)]
+    start, split = load_weights(*find("esm2_8m")), Split(chains[:2], chains[2:])
+    recipe = replace(RECIPES["frozen"]["esm2_8m"], epoch_residues=1000)
+    shape = ARCHITECTURES["esm2_8m"].for_task(zoo.TASKS["ss8"])
+    make_trainer(shape, recipe, split, 0, start)
+    monkeypatch.setattr(embeddings, "_embed", lambda *_: pytest.fail("embedded again"))
+    trainer = make_trainer(shape, recipe, split, 0, start)
+    for layer in trainer.model.layers:
+        for weight in layer.weights:
+            weight.assign(start[f"{layer.name}.{weight.name}"])
+    temperature = esm2_8m.manifests[0].rules["ss8"]["temperature"]
+    for chain, scored in zip(chains, trainer.score(chains), strict=True):
+        odds = np.exp(scored.heads["ss8"] / temperature)
+        served = esm2_8m.predict(chain.protein).probabilities["ss8"]
+        # The served head rounds its activations too.
+        np.testing.assert_allclose(odds / odds.sum(axis=1, keepdims=True), served, atol=0.04)

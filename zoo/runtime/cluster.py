@@ -1,0 +1,102 @@
+"""From chunks of proteins to predictions, on the workers of a Dask cluster."""
+
+import weakref
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import CancelledError
+from functools import lru_cache
+from threading import Lock
+from typing import NamedTuple
+
+from distributed import Client, Future, KilledWorker
+
+from zoo.errors import InputError, ZooError, notices
+from zoo.prediction import Prediction
+from zoo.protein import Protein
+from zoo.registry import Selection, select
+from zoo.runtime.batching import chunk_residues
+from zoo.runtime.engine import Progress, Settings
+from zoo.runtime.predictor import LocalPredictor
+
+_CONNECT_SECONDS = 15
+_loading = Lock()
+
+
+class _Request(NamedTuple):
+    """What a worker needs to load the client's model."""
+
+    models: tuple[str, ...]
+    members: int | None
+    fingerprint: str
+    settings: Settings
+
+
+class ClusterPredictor:
+    device = "cluster"
+
+    def __init__(self, cluster: object, selection: Selection, settings: Settings) -> None:
+        """`cluster` is a scheduler's address, a Dask cluster or a client."""
+        self._request = _Request(
+            selection.models, len(selection.members), selection.fingerprint, settings
+        )
+        self.chunk_residues = chunk_residues(selection.parameters, settings.threads) // 3
+        if isinstance(cluster, Client):
+            self._client = cluster
+            return
+        try:
+            self._client = Client(cluster, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise ZooError(f"no Dask scheduler answers at {cluster}: {error}") from error
+        weakref.finalize(self, self._client.close)
+
+    def predict(self, chunks: Iterable[list[Protein]], progress: Progress) -> Iterator[Prediction]:
+        """Two chunks are under way for each worker thread, which bounds this process's memory."""
+        waiting: deque[Future] = deque()
+        if not self._client.nthreads():
+            notices.warning("waiting for the cluster's first worker")
+        try:
+            for chunk in chunks:
+                # The proteins travel inside the task, so the scheduler can rerun a lost one.
+                waiting.append(
+                    self._client.submit(_predict, self._request, _Whole(chunk), pure=False)
+                )
+                while len(waiting) >= 2 * max(1, sum(self._client.nthreads().values())):
+                    yield from _results(waiting.popleft(), progress)
+            while waiting:
+                yield from _results(waiting.popleft(), progress)
+        finally:
+            waiting.clear()  # Dask cancels a task whose future is gone.
+
+
+class _Whole:
+    """Keeps Dask from searching a chunk for keys of other tasks."""
+
+    def __init__(self, proteins: list[Protein]) -> None:
+        self.proteins = proteins
+
+
+def _results(future: Future, progress: Progress) -> list[Prediction]:
+    try:
+        predictions = future.result()
+    except KilledWorker as error:
+        raise ZooError(
+            "several workers died on the same proteins; are they out of memory?"
+        ) from error
+    except CancelledError as error:
+        raise ZooError("the connection to the Dask scheduler was lost") from error
+    progress(sum(len(prediction.sequence) for prediction in predictions))
+    return predictions
+
+
+def _predict(request: _Request, chunk: _Whole) -> list[Prediction]:
+    with _loading:  # A worker's threads all get their first task at once.
+        predictor = _load(request)
+    return list(predictor.predict([chunk.proteins], int))
+
+
+@lru_cache(maxsize=2)
+def _load(request: _Request) -> LocalPredictor:
+    selection = select(request.models, request.members)
+    if selection.fingerprint != request.fingerprint:
+        raise InputError(f"a worker has another version of {selection.name} than this machine")
+    return LocalPredictor(selection, request.settings)

@@ -1,0 +1,96 @@
+"""From chunks of proteins to predictions, in this process."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import islice
+from statistics import fmean
+from typing import Any, Protocol
+
+import numpy as np
+
+from zoo.features import encode
+from zoo.prediction import Prediction
+from zoo.protein import Protein
+from zoo.registry import Selection
+from zoo.runtime.batching import chunk_residues, longest_first
+from zoo.runtime.engine import Progress, Settings, start_engine
+from zoo.runtime.labelling import Batch, Rule, Scored
+
+_OVERLAP_RESIDUES, _EARLY_SHARE = 20_000, 0.8
+
+
+class Predictor(Protocol):
+    device: str
+    chunk_residues: int
+
+    def predict(
+        self, chunks: Iterable[list[Protein]], progress: Progress
+    ) -> Iterator[Prediction]: ...
+
+
+class LocalPredictor:
+    def __init__(self, selection: Selection, settings: Settings) -> None:
+        self._name, manifests = selection.name, selection.manifests
+        self._engine = start_engine(selection.members, settings)
+        self.device: str = self._engine.device
+        cores = settings.threads if self.device == "cpu" else 100
+        self.chunk_residues = chunk_residues(selection.parameters, cores)
+        self._tasks = manifests[0].task_table(manifests[0].tasks)
+        self._heads = manifests[0].task_table(manifests[0].heads)
+        self._bare_rules = _shared_rules([manifest.rules for manifest in manifests])
+        self._profile_rules = _shared_rules([manifest.profile_rules for manifest in manifests])
+
+    def predict(self, chunks: Iterable[list[Protein]], progress: Progress) -> Iterator[Prediction]:
+        for chunk in chunks:
+            bare = [protein for protein in chunk if protein.profile is None]
+            profiled = [protein for protein in chunk if protein.profile is not None]
+            results = [self._predict_alike(group, progress) for group in (bare, profiled)]
+            yield from (next(results[protein.profile is not None]) for protein in chunk)
+
+    def _predict_alike(self, proteins: list[Protein], progress: Progress) -> Iterator[Prediction]:
+        """Either all of `proteins` have a profile, or none has."""
+        features = [encode(protein) for protein in proteins]
+        order = longest_first(features)
+        proteins, features = [proteins[i] for i in order], [features[i] for i in order]
+        # The long proteins take most of the labelling, which then overlaps the network's work.
+        totals = np.cumsum([len(protein.sequence) for protein in proteins])
+        overlaps = self._engine.works_ahead and totals[-1] > _OVERLAP_RESIDUES
+        cut = int(np.searchsorted(totals, _EARLY_SHARE * totals[-1])) if overlaps else 0
+        predictions: list[Prediction] = []
+        with closing(self._engine.decode(features, progress)) as scored:
+            for part in filter(None, (proteins[:cut], proteins[cut:])):
+                predictions += self._label(part, list(islice(scored, len(part))))
+        yield from (predictions[rank] for rank in np.argsort(order))
+
+    def _label(self, proteins: list[Protein], scored: list[Scored]) -> Iterator[Prediction]:
+        used_profile, rules = proteins[0].profile is not None, self._bare_rules
+        if used_profile:
+            rules = rules | self._profile_rules
+            if blind := [head for head in scored[0].heads if head not in self._profile_rules]:
+                again = self._engine.decode([encode(p.with_profile(None)) for p in proteins], int)
+                for own, bare in zip(scored, again, strict=True):
+                    own.heads.update({head: bare.heads[head] for head in blind})
+        labels, probabilities = Batch(scored, self._heads).label(rules)
+        texts = {name: task.decode(labels[name]) for name, task in self._tasks.items()}
+        end = 0
+        for protein in proteins:
+            own_part = slice(end, end := end + len(protein.sequence))
+            yield Prediction(
+                protein.id,
+                protein.sequence,
+                self._name,
+                {task: text[own_part] for task, text in texts.items()},
+                {task: probabilities[task][:, own_part].T.copy() for task in texts},
+                used_profile,
+                protein.description,
+                self._tasks,
+            )
+
+
+def _shared_rules(members: Sequence[dict[str, dict[str, Any]]]) -> dict[str, Rule]:
+    """An ensemble has its first member's rules, at the members' mean temperature."""
+    return {
+        task: replace(Rule(**fields), temperature=fmean(m[task]["temperature"] for m in members))
+        for task, fields in members[0].items()
+    }
