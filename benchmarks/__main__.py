@@ -1,4 +1,4 @@
-"""`python -m benchmarks accuracy|throughput|ablation|embedding|cards`."""
+"""`python -m benchmarks accuracy|throughput|paths|ablation|embedding|cards`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -19,6 +19,7 @@ Output = Annotated[Path, typer.Option("--output", "-o", help="The folder for the
 def accuracy(
     models: Annotated[list[str] | None, typer.Argument(show_default="all shipped")] = None,
     output: Output = RESULTS,
+    whole: Annotated[bool, typer.Option(help="No samples, also for the slowest models.")] = False,
 ) -> None:
     """Score shipped models on their test sets."""
     from benchmarks.accuracy import measure
@@ -26,7 +27,7 @@ def accuracy(
     for name in models or zoo.list_models():
         if name not in zoo.list_models():
             raise zoo.InputError(f"{name!r} is no shipped model; use `zoo evaluate` for a folder")
-        results = measure(name)
+        results = measure(name, whole)
         save(output, f"accuracy_{name}", results)
         print(cards.render("accuracy.md", name=name, model=results))
 
@@ -37,13 +38,28 @@ def throughput(
     residues: Annotated[int, typer.Option(min=1, help="The size of each workload.")] = 60_000,
     repeats: Annotated[int, typer.Option(min=1)] = 3,
     peers: Annotated[bool, typer.Option(help="Also time reprof and transformers.")] = False,
+    device: Literal["cpu", "cuda"] = "cpu",
 ) -> None:
-    """Time the shipped models beside their baselines, on the CPU."""
+    """Time the shipped models and, on the CPU, their baselines."""
     from benchmarks.throughput import measure
 
-    results = measure(residues, repeats, peers)
-    save(output, "throughput", results)
+    results = measure(residues, repeats, peers, device)
+    save(output, "throughput" if device == "cpu" else "throughput_cuda", results)
     print(cards.render("throughput.md", throughput=results))
+
+
+@app.command()
+def paths(
+    output: Output = RESULTS,
+    seconds: Annotated[float, typer.Option(min=0.1, help="For a model on a large input.")] = 3,
+    repeats: Annotated[int, typer.Option(min=1, help="Of the short runs.")] = 3,
+) -> None:
+    """Time every model, reader and writer on small and large inputs, on the CPU."""
+    from benchmarks.paths import measure
+
+    results = measure(seconds, repeats)
+    save(output, "paths", results)
+    print(cards.render("paths.md", paths=results))
 
 
 @app.command()

@@ -21,9 +21,9 @@ from zoo.evaluation.segments import match_segments
 from zoo.features import NO_LABEL
 from zoo.runtime.labelling import Batch, Rule, Scored
 from zoo.tasks import HEADS, TASKS, UNLABELLED
-from zoo.training.multitask_trainer import MultitaskTrainer
 from zoo.training.recipes import RECIPES, MultitaskRecipe
 from zoo.training.rules import fit_rules, true_labels
+from zoo.training.window_trainer import WindowTrainer
 
 
 class Column(NamedTuple):
@@ -116,7 +116,7 @@ def _fold(fold: int, task_residues: int, embedding: np.ndarray) -> dict[str, Cel
 
 def _train(
     column: Column, heads: tuple[str, ...], split: Split, residues: int, embedding: np.ndarray
-) -> MultitaskTrainer:
+) -> WindowTrainer:
     keras.backend.clear_session()
     width = SHAPE.embedding * column.embedding
     shape = replace(SHAPE, heads=heads, embedding=width, reads_profile=column.profile)
@@ -130,13 +130,13 @@ def _train(
         epoch_residues=residues * len(heads) // 2,
         batch_residues=2048,
     )
-    trainer = MultitaskTrainer(shape, recipe, split, seed=0)
+    trainer = WindowTrainer(shape, recipe, split, seed=0)
     with tempfile.TemporaryDirectory() as folder:
         trainer.fit(Path(folder), {"embedding.table": embedding} if column.natural else {})
     return trainer
 
 
-def _cells(trainer: MultitaskTrainer, sets: dict[str, list[Chain]], viterbi: bool) -> Cells:
+def _cells(trainer: WindowTrainer, sets: dict[str, list[Chain]], viterbi: bool) -> Cells:
     """Without Viterbi, each head's likeliest label at the validation set's class frequencies."""
     heads, (training, validation) = trainer.architecture.heads, trainer.split
     validation = [chain for chain in validation if any(map(chain.has, heads))]
@@ -165,7 +165,7 @@ def _cells(trainer: MultitaskTrainer, sets: dict[str, list[Chain]], viterbi: boo
 
 def _frequency_offset(task: str, chains: Sequence[Chain], scored: Sequence[Scored]) -> np.ndarray:
     """Undoes the oversampling of rare classes, which the paper did not have."""
-    truth = true_labels(chains, task)
+    truth = true_labels(chains, TASKS[task])
     expected = np.exp(np.concatenate([s.heads[task] for s in scored])[truth != NO_LABEL]).sum(
         axis=0
     )

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 import zoo
+from benchmarks import precision
 from benchmarks.reference import conditioned_network, given_labels
 from zoo.data.chain import Chain
 from zoo.data.feature_sets import is_exported, proteome, tmbed_test
@@ -15,15 +16,22 @@ from zoo.data.task_splits import held_out_sets, is_fair_test, multitask_split
 from zoo.evaluation.metrics import Ratio, Score, correct_residues, pooled
 from zoo.evaluation.report import score_labels, score_tasks
 from zoo.features import encode
-from zoo.manifest import WEIGHTS
 from zoo.registry import find
-from zoo.tasks import SS8
+from zoo.tasks import SS8, TASKS
 
 _FINDINGS = {
     "membrane_helix": ("topology", "M"),
     "barrel": ("topology", "B"),
     "signal_peptide": ("signal_peptide", "S"),
     "coiled_coil": ("coiled_coil", "[a-g]"),
+}
+_STRIDES = {
+    "structure_fifth": 5,
+    "tmbed": 8,
+    "membrane_fifth": 4,
+    "coil_fifth": 2,
+    "e_coli": 15,
+    "validation": 2,
 }
 
 
@@ -32,14 +40,31 @@ def _chains(name: str) -> list[Chain]:
     return held_out_sets()[name]()
 
 
-def measure(name: str) -> dict[str, Any]:
+def _sample(name: str, chains: Sequence[Chain], stride: int) -> list[Chain]:
+    """Every so many chains. Of TMbed's, all with a membrane segment or signal peptide too."""
+    return [
+        c for n, c in enumerate(chains) if n % stride == 0 or (name == "tmbed" and is_exported(c))
+    ]
+
+
+def _predict(model: zoo.Model, chains: Sequence[Chain]) -> list[zoo.Prediction]:
+    """Some sets repeat chains, which a slow model should not."""
+    keys = [c.protein.sequence if c.protein.profile is None else id(c) for c in chains]
+    distinct = dict(zip(keys, (chain.protein for chain in chains), strict=True))
+    predicted = dict(zip(distinct, model.predict_many(distinct.values()), strict=True))
+    return [predicted[key] for key in keys]
+
+
+def measure(name: str, whole: bool) -> dict[str, Any]:
+    """Unless `whole`, a model with a large backbone gets samples of the large sets."""
     model, manifest = zoo.load(name, device="cpu"), find(name)[1]
-    results: dict[str, Any] = {"weights": manifest.checksums[WEIGHTS], "sets": {}}
+    strides = {} if whole or not manifest.architecture.get("frozen") else _STRIDES
+    results: dict[str, Any] = {"fingerprint": model.fingerprint, "strides": strides, "sets": {}}
     for set_name in held_out_sets():
         if is_fair_test(set_name, manifest):
             print(f"{name} on {set_name}", file=sys.stderr)
-            chains = _chains(set_name)
-            predictions = list(model.predict_many(chain.protein for chain in chains))
+            chains = _sample(set_name, _chains(set_name), strides.get(set_name, 1))
+            predictions = _predict(model, chains)
             results["sets"][set_name] = score_tasks(chains, predictions)
             if set_name == "tmbed":
                 results["tmbed_itself"] = _tmbed_itself(chains)
@@ -47,16 +72,20 @@ def measure(name: str) -> dict[str, Any]:
 
     split = structure_split if manifest.architecture["family"] == "cnn" else multitask_split
     validation = [c for c in split(manifest.training["seed"]).validation if c.has("ss8")]
-    if not manifest.profile_rules:
-        validation = [chain.without_profile() for chain in validation]
-    correct = _correct(model, validation)
-    results["validation_q8"] = pooled(correct)
+    if manifest.decoder == "windows":
+        results["precision"] = precision.measure(name, validation[:: strides.get("validation", 1)])
+    if not manifest.architecture.get("frozen"):
+        bare = [chain.without_profile() for chain in validation]
+        correct = _correct(model, validation if manifest.profile_rules else bare)
+        results["validation_q8"] = pooled(correct)
     if manifest.decoder == "beam":
         results["true_labels_fed_back"] = fed_back_q8(name, _chains("cb513_profiles"))
         pairs = zip(correct, _correct(zoo.load("cnn", device="cpu"), validation), strict=True)
         results["gain_over_cnn"] = pooled([(own - other, n) for (own, n), (other, _) in pairs])
     if "topology" in manifest.tasks:
-        results["e_coli"] = proteome_shares(list(model.predict_many(proteome("e_coli"))))
+        proteins = proteome("e_coli")[:: strides.get("e_coli", 1)]
+        shares = proteome_shares(list(model.predict_many(proteins)))
+        results["e_coli"] = {"proteins": len(proteins), **shares}
     return results
 
 
@@ -88,9 +117,12 @@ def _dna_in_exported(
 
 
 def _tmbed_itself(chains: Sequence[Chain]) -> dict[str, Any]:
-    pairs = list(zip(chains, tmbed_test("cv_00.pred"), strict=True))
+    theirs = {chain.protein.id: chain for chain in tmbed_test("cv_00.pred")}
+    pairs = [(chain, theirs[chain.protein.id]) for chain in chains]
     return {
-        task: score_labels(task, [(true.truth(task), own.truth(task)) for true, own in pairs])
+        task: score_labels(
+            TASKS[task], [(true.truth(task), own.truth(task)) for true, own in pairs]
+        )
         for task in ("topology", "signal_peptide")
     }
 

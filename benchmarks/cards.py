@@ -11,7 +11,10 @@ import zoo
 from benchmarks.plot import plot_choice
 from benchmarks.quoted import PAPER, QI_TABLE
 from benchmarks.store import stored
+from zoo.architecture import ARCHITECTURES, EsmArchitecture
+from zoo.backbone import layout
 from zoo.registry import find
+from zoo.training.recipes import RECIPES
 
 ROOT = Path(__file__).parent.parent
 _SET_TITLES = {
@@ -44,15 +47,20 @@ def render(template: str, **values: Any) -> str:
     )
     environment.filters["score"] = _score
     environment.filters["value"] = lambda score: _score(score).split()[0]
+    environment.filters["change"] = lambda s: "{:+.2f} ({:+.2f} to {:+.2f})".format(*s)
     environment.filters["count"] = "{:,}".format
     environment.globals.update(
-        paper=PAPER, qi_table=QI_TABLE, tasks=zoo.TASKS, set_titles=_SET_TITLES
+        paper=PAPER,
+        paper_recipes=RECIPES["paper"],
+        qi_table=QI_TABLE,
+        tasks=zoo.TASKS,
+        set_titles=_SET_TITLES,
     )
     return environment.get_template(template).render(values)
 
 
 def pages() -> dict[Path, str]:
-    results = {name: stored(name) for name in ("throughput", "embedding")}
+    results = {name: stored(name) for name in ("throughput", "paths", "embedding")}
     results["ablation"] = stored("ablation_multitask")
     models = {name: stored(f"accuracy_{name}") for name in zoo.list_models()}
     cards = {
@@ -61,8 +69,20 @@ def pages() -> dict[Path, str]:
         )
         for name, model in models.items()
     }
-    docs = ("benchmarks.md", "ablation.md")
+    results["backbones"] = _backbone_megabytes()
+    docs = ("models.md", "benchmarks.md", "ablation.md")
     return cards | {ROOT / "docs" / page: render(page, **results) for page in docs}
+
+
+def _backbone_megabytes() -> dict[str, dict[str, int]]:
+    return {
+        name: {
+            "download": round(shape.checkpoint_bytes / 1e6),
+            "kept": round(sum(stored.length for stored in layout(shape).values()) / 1e6),
+        }
+        for name, shape in ARCHITECTURES.items()
+        if isinstance(shape, EsmArchitecture) and shape.frozen
+    }
 
 
 def headline_scores(name: str) -> dict[str, float]:

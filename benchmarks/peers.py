@@ -17,7 +17,7 @@ from zoo.data.feature_sets import PROTEOMES, proteome
 from zoo.data.sources import fetch
 from zoo.errors import ZooError, needs_extra
 from zoo.registry import find
-from zoo.runtime.session import available_cores
+from zoo.runtime.cores import available_cores
 from zoo.runtime.windows import WINDOW
 
 run = partial(subprocess.run, check=True, capture_output=True)

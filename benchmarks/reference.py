@@ -7,7 +7,8 @@ import numpy as np
 from zoo.features import NO_LABEL, Features, Packing, shift_labels
 from zoo.manifest import NETWORK_GRAPH
 from zoo.registry import ModelName, find
-from zoo.runtime.session import Graph, available_cores, open_session
+from zoo.runtime.cores import available_cores
+from zoo.runtime.session import Graph, open_session
 
 Network = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 """Batches of padded residues, profiles and shifted labels to log-probabilities."""

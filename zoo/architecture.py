@@ -94,6 +94,8 @@ class EsmArchitecture(_Outputs):
     attention_heads: int = 20
     head_widths: tuple[int, ...] = (1, 5, 5, 5, 5)
     head_filters: int = 192
+    direct_heads: tuple[str, ...] = ()
+    """These also read the embeddings, for what the larger tasks do not keep of them."""
     decoder: ClassVar[Decoder] = "windows"
     margin: ClassVar[int] = 1
 
@@ -122,6 +124,7 @@ ARCHITECTURES: dict[str, Architecture] = {
         frozen=True,
         layers=29,
         width=640,
+        direct_heads=("protein_binding",),
     ),
     "esm2_650m": EsmArchitecture(
         repository="facebook/esm2_t33_650M_UR50D",
@@ -131,6 +134,7 @@ ARCHITECTURES: dict[str, Architecture] = {
         frozen=True,
         layers=32,
         width=1280,
+        direct_heads=("protein_binding",),
     ),
 }
 

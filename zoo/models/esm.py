@@ -128,11 +128,17 @@ def build_head(shape: EsmArchitecture, dropout: float = 0.0) -> keras.Model:
 def _head(
     shape: EsmArchitecture, x: Tensor, real: Tensor, dropout: float, unfolded: bool
 ) -> dict[str, Tensor]:
-    x = TabledDropout(dropout, name="input_dropout")(Standardise(name="standardise")(x))
+    x = embeddings = TabledDropout(dropout, name="input_dropout")(
+        Standardise(name="standardise")(x)
+    )
     for number, width in enumerate(shape.head_widths):
         name = f"head{number}"
         y = layers.ZeroPadding1D(width // 2, name=f"{name}_padding")(x * real) if width > 1 else x
         y = MultiScaleConv([width], shape.head_filters, unfolded=unfolded, name=name)(y)
         y = TabledDropout(dropout, name=f"{name}_dropout")(layers.ReLU(name=f"{name}_relu")(y))
         x = x + y if number else y
-    return output_heads(x, shape.tasks)
+    both = layers.Concatenate(name="head_and_embeddings")([x, embeddings])
+    return {
+        task.name: output_heads(both if task.name in shape.direct_heads else x, [task])[task.name]
+        for task in shape.tasks
+    }

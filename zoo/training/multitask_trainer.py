@@ -76,7 +76,7 @@ class MultitaskTrainer(Trainer):
             if task in self.recipe.late_tasks and len(HEADS[task].letters) == 2:
                 chains = self._draws[task].between(0, _REFIT_SHARE * self.recipe.epoch_residues)
                 batches = self._fed(self._cut(chains, self.recipe, rng))
-                run.best |= refit_head(self.model, task, batches)
+                run.best |= refit_head(self.model, task, batches, self.recipe.refit_penalty)
         set_weights(self.model, run.best)
         return run
 

@@ -47,6 +47,8 @@ class MultitaskRecipe(Recipe):
     """The first epochs hold only the large tasks: secondary structure and accessibility."""
     late_tasks: dict[str, NonNegativeInt] = field(default_factory=dict)
     """Tasks that sit out this many epochs instead, so that their few chains are not overfitted."""
+    refit_penalty: PositiveFloat = 1 / 0.003
+    """On the squared weights of a late task's output layer, which is solved after training."""
     task_weights: dict[str, PositiveFloat] = field(default_factory=dict)
     """Each task's share of the draws and of the loss, where it is not 1."""
     profile_share: Share | None = None
@@ -160,15 +162,16 @@ _FINE_TUNE = MultitaskRecipe(
     positive_share=0.65,
 )
 _HEAD = HeadRecipe(
-    epochs=6,
-    patience=6,
+    epochs=8,
+    patience=8,
     epoch_residues=1_000_000,
     batch_residues=3_120,
     learning_rate=2e-3,
     weight_decay=0.1,
-    dropout=0.2,
+    dropout=0.25,
     task_weights=_ESM_WEIGHTS,
-    late_tasks={"protein_binding": 4},
+    late_tasks={"protein_binding": 6},
+    refit_penalty=6_000,
     positive_share=0.65,
     embedded={
         "ss8": 700_000,
@@ -193,8 +196,11 @@ RECIPES: dict[str, dict[str, Recipe]] = {
     "frozen": {
         "esm2_8m": replace(
             _HEAD,
+            epochs=6,
+            patience=6,
             epoch_residues=1_500_000,
             dropout=0.07,
+            refit_penalty=_FINE_TUNE.refit_penalty,
             late_tasks={"protein_binding": 5},
             embedded={},
         )

@@ -9,10 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from zoo.features import NO_LABEL, Arrays
 from zoo.training.examples import Rows
 
-_INVERSE_PENALTY = 0.003
 
-
-def refit_head(model: keras.Model, task: str, batches: Iterable[Rows]) -> Arrays:
+def refit_head(model: keras.Model, task: str, batches: Iterable[Rows], penalty: float) -> Arrays:
     """The new weights of the task's output layer."""
     below = keras.Model(model.input, model.get_layer(f"{task}_logits").input)
     parts = [
@@ -21,7 +19,7 @@ def refit_head(model: keras.Model, task: str, batches: Iterable[Rows]) -> Arrays
     ]
     features, labels = map(np.concatenate, zip(*parts, strict=True))
     mean = features.mean(axis=0)
-    fitted = LogisticRegression(C=_INVERSE_PENALTY, max_iter=300).fit(features - mean, labels)
+    fitted = LogisticRegression(C=1 / penalty, max_iter=300).fit(features - mean, labels)
     kernel, signs = fitted.coef_.T, np.array([-0.5, 0.5])
     return {
         f"{task}_logits.kernel1": (kernel * signs)[None].astype(np.float32),
