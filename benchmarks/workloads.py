@@ -59,7 +59,7 @@ def _pssm(protein: zoo.Protein) -> str:
 def _mtx(protein: zoo.Protein) -> str:
     columns = [AMINO_ACIDS.find(letter) for letter in "-ABCDEFGHIKLMNPQRSTVWXYZU*"]
     rows = (100 * encode(protein).profile.astype(int)[:, columns]).tolist()
-    head = [str(len(protein.sequence)), protein.sequence, *["0.1"] * 12]
+    head = [str(len(protein.sequence)), protein.sequence, *["1.0e-01"] * 12]
     return "\n".join([*head, *("  ".join(map(str, row)) for row in rows)]) + "\n"
 
 
