@@ -11,8 +11,13 @@ import zoo
 
 def sample(pool: Sequence[zoo.Protein], residues: int) -> list[zoo.Protein]:
     shuffled = [pool[index] for index in np.random.default_rng(0).permutation(len(pool))]
-    totals = np.cumsum([len(protein.sequence) for protein in shuffled])
-    return shuffled[: np.searchsorted(totals, residues) + 1]
+    return first_proteins(shuffled, residues)
+
+
+def first_proteins(proteins: Sequence[zoo.Protein], residues: int) -> list[zoo.Protein]:
+    """The fewest that hold that many residues, or all."""
+    totals = np.cumsum([len(protein.sequence) for protein in proteins])
+    return list(proteins[: int(np.searchsorted(totals, residues)) + 1])
 
 
 def count_residues(proteins: Sequence[zoo.Protein]) -> int:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import zoo
+from benchmarks.timing import first_proteins
 from zoo.data.feature_sets import proteome
 from zoo.features import encode
 from zoo.sequence import AMINO_ACIDS
@@ -37,8 +38,7 @@ def start_of(proteins: Sequence[zoo.Protein], residues: int) -> list[zoo.Protein
     """At least that many residues, if there are. A lone protein is cut."""
     if len(proteins) == 1:
         return [zoo.Protein(proteins[0].id, proteins[0].sequence[:residues])]
-    totals = np.cumsum([len(protein.sequence) for protein in proteins])
-    return list(proteins[: int(np.searchsorted(totals, residues)) + 1])
+    return first_proteins(proteins, residues)
 
 
 def write_fasta(proteins: Sequence[zoo.Protein], path: Path) -> Path:

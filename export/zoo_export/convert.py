@@ -48,7 +48,7 @@ def convert(
     if keras.backend.backend() != "tensorflow":
         raise ZooError("exporting needs KERAS_BACKEND=tensorflow")
     shape = read_architecture(manifest.architecture)
-    backbone = _write_weights(source, manifest, folder, int8)
+    backbone = _write_weights(source, manifest, shape, folder, int8)
     stored = replace(manifest, checksums=checksums(folder))
     network, step = _with_weights(shape, load_weights(folder, stored))
     inputs = {name: x for name, x in example_inputs(manifest).items() if name in network.input}
@@ -63,9 +63,10 @@ def convert(
     return replace(manifest, encoding=encoding, decoding=_DECODING[manifest.decoder]), difference
 
 
-def _write_weights(source: Path, manifest: Manifest, folder: Path, int8: bool) -> dict[str, Stored]:
+def _write_weights(
+    source: Path, manifest: Manifest, shape: Architecture, folder: Path, int8: bool
+) -> dict[str, Stored]:
     """Returns the layout of the backbone file, if there is one."""
-    shape = read_architecture(manifest.architecture)
     if not (isinstance(shape, EsmArchitecture) and (int8 or shape.frozen)):
         save_weights(folder, load_weights(source, manifest), 8 if int8 else None)
         return {}

@@ -10,7 +10,7 @@ from pathlib import Path
 from zoo.data.chain import Chain
 from zoo.data.dssp import is_dssp, parse_dssp
 from zoo.errors import InputError, located
-from zoo.io.fasta import parse_fasta, split_header, split_records
+from zoo.io.fasta import read_fasta, split_header, split_records
 from zoo.io.profile_folder import ProfileFolder
 from zoo.io.text import read_lines, source_name, stem, suffix
 from zoo.protein import Protein
@@ -94,7 +94,7 @@ def _looks_like_residues(text: str) -> bool:
 
 
 def _read_pair(sequences: Path, labels: Path) -> list[Chain]:
-    proteins = list(parse_fasta(read_lines(sequences), sequences))
+    proteins = list(read_fasta(sequences))
     with located(source_name(labels)):
         by_name: dict[str, list[list[str]]] = {}
         for name, body in _records(read_lines(labels)):

@@ -60,8 +60,9 @@ class Engine:
         if self.works_ahead:
             yield from self._decode_windows(proteins, progress)
             return
+        decode = self._decode_in_gpu_memory if self.device == "cuda" else self._decode_in_lanes
         for part in even_batches(len(proteins), self.batch_size):
-            scored = self._decode_in_lanes(proteins[part])
+            scored = decode(proteins[part])
             progress(sum(len(protein.residues) for protein in proteins[part]))
             yield from scored
 
@@ -79,8 +80,6 @@ class Engine:
     def _decode_in_lanes(self, proteins: Sequence[Features]) -> list[Scored]:
         count, lengths = self._lane_count, [len(protein.residues) for protein in proteins]
         threads, abandoned = self._lanes.threads, Event()
-        if self.device == "cuda":
-            return self._decode_in_gpu_memory(proteins)
         if count == 1 or sum(lengths) < count * max(_LANE_RESIDUES, 4 * max(lengths)):
             return self._decode(self._lanes.sessions(threads), proteins, abandoned)
         lanes = [self._lanes.sessions(threads // count, lane) for lane in range(count)]
@@ -102,9 +101,8 @@ class Engine:
         # Outside the handler, whose traceback holds the failed batch's buffers.
         half = -(-len(proteins) // 2)
         self.batch_size = min(self.batch_size, half)
-        return [
-            s for part in (proteins[:half], proteins[half:]) for s in self._decode_in_lanes(part)
-        ]
+        first = self._decode_in_gpu_memory(proteins[:half])
+        return first + self._decode_in_gpu_memory(proteins[half:])
 
     def _scorer(self, sessions: Sessions) -> Callable[..., np.ndarray]:
         heads = self._manifest.heads
