@@ -8,6 +8,7 @@ from benchmarks.reference import conditioned_network, given_labels
 from tests.helpers import EXAMPLES
 from zoo.architecture import ConvArchitecture
 from zoo.features import Packing, encode
+from zoo.models.backend import kernel_product
 from zoo.models.cnn import build_cnn
 from zoo.models.fourier import fourier_conv
 from zoo.models.layers import KernelLimit, MultiScaleConv, TabledDropout
@@ -59,6 +60,21 @@ def test_a_wide_layer_is_the_same_in_training():
     layer = MultiScaleConv([3, 7, 9], 64)
     x = np.random.default_rng(0).standard_normal((1, 50, 128), np.float32)
     np.testing.assert_allclose(layer(x, training=True), layer(x), atol=1e-4)
+
+
+@pytest.mark.parametrize("shapes", [((2, 7, 128), (128, 100)), ((3, 7, 128), (3, 128, 100))])
+def test_rounded_products_and_their_gradients_are_close_to_exact_ones(shapes, monkeypatch):
+    import jax
+
+    monkeypatch.setenv("ZOO_BFLOAT16", "1")
+    monkeypatch.setattr(keras.backend, "backend", lambda: "jax")
+    rng = np.random.default_rng(0)
+    factors = [jax.numpy.array(rng.standard_normal(shape, np.float32)) for shape in shapes]
+    exact, exact_gradients = jax.vjp(jax.numpy.matmul, *factors)
+    rounded, gradients = jax.vjp(kernel_product, *factors)
+    assert 1e-3 < np.abs(rounded - exact).max() < 0.2
+    for own, expected in zip(gradients(exact), exact_gradients(exact), strict=True):
+        np.testing.assert_allclose(own, expected, atol=0.01 * np.abs(expected).max())
 
 
 def test_dropout_keeps_the_mean_and_spares_what_it_is_told_to():

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from keras import ops
 
+from zoo.models.backend import kernel_product
+
 
 def tile_outputs(width: int) -> int:
     """A tile has 32 inputs, or a multiple that leaves it more outputs than the kernel is wide."""
@@ -59,7 +61,7 @@ def fourier_conv(x: Any, kernel: Any) -> Any:
 
     tiles = ops.matmul(for_tile, ops.reshape(tiles, (stride + width - 1, -1)))
     kernel = ops.matmul(for_kernel, ops.reshape(kernel, (width, -1)))
-    products = ops.matmul(
+    products = kernel_product(
         ops.reshape(tiles, (terms, -1, channels)),
         ops.reshape(kernel, (terms, channels, filters)),
     )

@@ -8,6 +8,7 @@ import numpy as np
 from keras import ops
 
 from zoo.features import NO_SEQUENCE, PROFILE_LIMIT
+from zoo.models.backend import kernel_product
 from zoo.models.fourier import fourier_conv
 from zoo.sequence import AMINO_ACIDS
 from zoo.tasks import Task
@@ -153,7 +154,7 @@ class MultiScaleConv(keras.Layer):
             windows = ops.reshape(ops.take(x, taps, axis=1), (-1, count, width * channels))
         else:
             return ops.conv(x, kernel)
-        return ops.matmul(windows, ops.reshape(kernel, (width * channels, filters)))
+        return kernel_product(windows, ops.reshape(kernel, (width * channels, filters)))
 
 
 @serializable
