@@ -37,8 +37,10 @@ def train(
         typer.Option(help="A name for your labels, or one of zoo's tasks.", show_default="label"),
     ] = None,
     recipe: Annotated[
-        Literal["default", "paper", "frozen"],
-        typer.Option(help="paper: Busia & Jaitly's hyperparameters. frozen: an ESM-2 head alone."),
+        Literal["default", "paper", "member", "frozen"],
+        typer.Option(
+            help="paper: Busia & Jaitly's. member: for an ensemble. frozen: an ESM-2 head alone."
+        ),
     ] = "default",
     change: Annotated[
         list[str] | None, typer.Option("--set", help="Change the recipe, as in --set epochs=5.")

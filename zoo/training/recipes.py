@@ -122,6 +122,11 @@ _CONDITIONED = replace(
     sampling_rise=(0.1, 400),
     sampling_limit=0.85,
 )
+# Held back less, so that each is a little worse alone but they differ more.
+_MEMBER = replace(_CNN, epochs=10, dropout=0.03, weight_decay=0.3, bare_chain_share=0.25)
+_CONDITIONED_MEMBER = replace(
+    _MEMBER, epochs=2, learning_rate=7e-4, sampling_start=0.85, sampling_limit=0.85
+)
 _MULTITASK = MultitaskRecipe(
     epochs=20,
     patience=20,
@@ -185,7 +190,9 @@ _HEAD = HeadRecipe(
 
 RECIPES: dict[str, dict[str, Recipe]] = {
     "default": {
-        "window_mlp": replace(_CNN, epochs=20, dropout=0.1, learning_rate=1e-3),
+        "window_mlp": replace(
+            _CNN, epochs=10, dropout=0.1, learning_rate=1.5e-3, bare_chain_share=0.25
+        ),
         "cnn": _CNN,
         "conditioned_cnn": _CONDITIONED,
         "multitask": _MULTITASK,
@@ -193,6 +200,7 @@ RECIPES: dict[str, dict[str, Recipe]] = {
         "esm2_150m": _HEAD,
         "esm2_650m": _HEAD,
     },
+    "member": {"cnn": _MEMBER, "conditioned_cnn": _CONDITIONED_MEMBER},
     "frozen": {
         "esm2_8m": replace(
             _HEAD,
