@@ -27,10 +27,10 @@ def test_auto_leaves_a_gpu_that_opens_but_cannot_run(monkeypatch):
         def run(self, *_):
             raise RuntimeError("CUBLAS_STATUS_NOT_INITIALIZED")
 
-    def open_session(graph, device, threads):
+    def open_session(graph, device, *options):
         if device == "cuda":
             return Broken()
-        return session.open_session(graph, device, threads)
+        return session.open_session(graph, device, *options)
 
     monkeypatch.setattr(lanes, "open_session", open_session)
     monkeypatch.setattr(engine, "require_gpu", lambda: None)
@@ -45,7 +45,7 @@ def gpu_on_the_cpu(monkeypatch):
     step = engine.OnnxStep
     monkeypatch.setattr(engine, "require_gpu", lambda: None)
     monkeypatch.setattr(engine, "OnnxStep", lambda own, head, device: step(own, head, "cpu"))
-    monkeypatch.setattr(lanes, "open_session", lambda g, _, n: session.open_session(g, "cpu", n))
+    monkeypatch.setattr(lanes, "open_session", lambda g, _, *o: session.open_session(g, "cpu", *o))
 
 
 def test_a_batch_that_does_not_fit_is_halved(gpu_on_the_cpu, monkeypatch, conditioned_cnn):

@@ -17,7 +17,7 @@ from zoo.protein import Protein
 from zoo.registry import Member
 from zoo.runtime.batching import even_batches
 from zoo.runtime.beam import beam_search
-from zoo.runtime.ensemble import mean_of
+from zoo.runtime.ensemble import Map, mean_of
 from zoo.runtime.labelling import Scored, split_heads
 from zoo.runtime.lanes import Lanes, Sessions
 from zoo.runtime.one_pass import one_pass
@@ -47,7 +47,7 @@ class Engine:
         manifest = self._manifest = members[0][1]
         self.device, self._heads = device, list(manifest.task_table(manifest.heads).values())
         graphs = [Graph.read(f, m, graph_name(m, device), settings.backbone) for f, m in members]
-        self._lanes = Lanes(graphs, device, settings.threads)
+        self._lanes, self._members = Lanes(graphs, device, settings.threads), len(members)
         self.works_ahead = manifest.decoder == "windows"
         """Whether the next proteins are decoded while the caller is busy with the last ones."""
         self._beam = settings.beam if manifest.decoder == "beam" else None
@@ -81,7 +81,7 @@ class Engine:
         count, lengths = self._lane_count, [len(protein.residues) for protein in proteins]
         threads, abandoned = self._lanes.threads, Event()
         if count == 1 or sum(lengths) < count * max(_LANE_RESIDUES, 4 * max(lengths)):
-            return self._decode(self._lanes.sessions(threads), proteins, abandoned)
+            return self._decode_in_one_lane(proteins)
         lanes = [self._lanes.sessions(threads // count, lane) for lane in range(count)]
         with ThreadPoolExecutor(count) as pool:
             try:
@@ -90,6 +90,14 @@ class Engine:
             finally:
                 abandoned.set()  # After Ctrl-C, the pool would wait for the whole batch.
         return [decoded[index % count][index // count] for index in range(len(proteins))]
+
+    def _decode_in_one_lane(self, proteins: Sequence[Features]) -> list[Scored]:
+        """A step of a few rows is too small to share out, so members take it side by side."""
+        threads = self._lanes.threads
+        at_once = min(threads, self._members) if self._beam else 1
+        with ThreadPoolExecutor(at_once) as pool:
+            each: Map = pool.map if at_once > 1 else map
+            return self._decode(self._lanes.sessions(threads // at_once), proteins, Event(), each)
 
     def _decode_in_gpu_memory(self, proteins: Sequence[Features]) -> list[Scored]:
         """A batch that does not fit is halved, and so are the batches after it."""
@@ -104,16 +112,16 @@ class Engine:
         first = self._decode_in_gpu_memory(proteins[:half])
         return first + self._decode_in_gpu_memory(proteins[half:])
 
-    def _scorer(self, sessions: Sessions) -> Callable[..., np.ndarray]:
+    def _scorer(self, sessions: Sessions, each: Map = map) -> Callable[..., np.ndarray]:
         heads = self._manifest.heads
         if self._beam:
-            return mean_of([OnnxStep(session, heads[0], self.device) for session in sessions])
+            return mean_of([OnnxStep(session, heads[0], self.device) for session in sessions], each)
         return mean_of([partial(_run_network, heads, session) for session in sessions])
 
     def _decode(
-        self, sessions: Sessions, proteins: Sequence[Features], abandoned: Event
+        self, sessions: Sessions, proteins: Sequence[Features], abandoned: Event, each: Map = map
     ) -> list[Scored]:
-        manifest, ensemble = self._manifest, self._scorer(sessions)
+        manifest, ensemble = self._manifest, self._scorer(sessions, each)
 
         def score(*inputs: np.ndarray, **named: np.ndarray) -> np.ndarray:
             if abandoned.is_set():

@@ -31,7 +31,11 @@ class Lanes:
         key = threads, lane if threads > 1 else 0
         with self._lock:
             if key not in self._open:
-                self._open[key] = [open_session(g, self.device, threads) for g in self._graphs]
+                # With an arena each, members could not reuse each other's scratch memory.
+                arena = len(self._graphs) == 1
+                self._open[key] = [
+                    open_session(g, self.device, threads, arena) for g in self._graphs
+                ]
             return self._open[key]
 
     def each(

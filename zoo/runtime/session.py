@@ -38,13 +38,16 @@ class Graph(NamedTuple):
         return graph
 
 
-def open_session(graph: Graph, device: Device, threads: int) -> ort.InferenceSession:
+def open_session(
+    graph: Graph, device: Device, threads: int, arena: bool = True
+) -> ort.InferenceSession:
     model, files = graph
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = _FATAL  # Errors reach the caller as exceptions.
     # Shapes change on every call, so a memory plan for each shape would only pile up.
     options.enable_mem_pattern = False
+    options.enable_cpu_mem_arena = arena
     # Threads that spin after a run would starve the next member of an ensemble.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.add_external_initializers_from_files_in_memory(
