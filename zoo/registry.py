@@ -73,9 +73,12 @@ def select(models: ModelName | Sequence[ModelName], count: int | None = None) ->
     return Selection(name, members, tuple(paths))
 
 
+def find_member(ensemble: Path, name: str) -> Member:
+    return find(name if name in list_models() else ensemble / name)
+
+
 def _members(folder: Path, manifest: Manifest) -> list[Member]:
-    members = [find(m if m in list_models() else folder / m) for m in manifest.members]
-    return members or [(folder, manifest)]
+    return [find_member(folder, name) for name in manifest.members] or [(folder, manifest)]
 
 
 def require_profile_model(manifest: Manifest) -> None:

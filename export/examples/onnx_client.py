@@ -1,24 +1,24 @@
 """Label a sequence with ONNX Runtime alone: `python onnx_client.py FOLDER SEQUENCE`."""
 
-import json
 import sys
+from functools import partial
 from pathlib import Path
 
 import onnxruntime as ort
-from decode import Arrays, beam_search, likeliest
-
-folder, sequence = Path(sys.argv[1]), sys.argv[2]
-manifest = json.loads((folder / "manifest.json").read_text())
-file = "step.onnx" if manifest["decoder"] == "beam" else "network.onnx"
-session = ort.InferenceSession(folder / file, providers=["CPUExecutionProvider"])
+from decode import Arrays, beam_search, likeliest, read_folder
 
 
-def run(inputs: Arrays) -> Arrays:
+def run(session: ort.InferenceSession, inputs: Arrays) -> Arrays:
     names = [output.name for output in session.get_outputs()]
     return dict(zip(names, session.run(names, inputs), strict=True))
 
 
+(manifest, folders), sequence = read_folder(Path(sys.argv[1])), sys.argv[2]
+file = "step.onnx" if manifest["decoder"] == "beam" else "network.onnx"
+sessions = [ort.InferenceSession(f / file, providers=["CPUExecutionProvider"]) for f in folders]
+graphs = [partial(run, session) for session in sessions]
 if manifest["decoder"] == "beam":
-    print(beam_search(manifest, run, {x.name: x.shape for x in session.get_inputs()}, sequence))
+    shapes = [{x.name: x.shape for x in session.get_inputs()} for session in sessions]
+    print(beam_search(manifest, graphs, shapes, sequence))
 else:
-    print(likeliest(manifest, run, sequence))
+    print(likeliest(manifest, graphs, sequence))

@@ -11,7 +11,7 @@ from safetensors.numpy import load
 from zoo.errors import InputError, needs_extra
 from zoo.files import replacing
 from zoo.manifest import BACKBONE, CARD, PINNED, WEIGHTS, Manifest, checksums
-from zoo.registry import ModelName, select
+from zoo.registry import PRETRAINED, ModelName, find_member, select
 from zoo.weights import backbone_content
 from zoo_export.parity import Parity
 
@@ -32,15 +32,19 @@ def export(
     with replacing(folder) as staging:
         if len(selection.members) == 1:
             return _export_one(*selection.members[0], staging, format, int8)
-        names = [f"member{number}" for number in range(len(selection.members))]
-        difference = max(
-            _export_one(*member, staging / name, format, int8)
-            for name, member in zip(names, selection.members, strict=True)
-        )
-        first, total = Manifest.read(staging / names[0]), selection.parameters
-        whole = replace(first, name=selection.name, members=names, parameters=total)
+        names, differences = [], [0.0]
+        for number, (source, manifest) in enumerate(selection.members):
+            # The package stores each weight once, so its own ensembles only name its models.
+            if source.parent.resolve() == folder.parent.resolve() == PRETRAINED.resolve():
+                names.append(source.name)
+            else:
+                names.append(f"member{number}")
+                differences.append(_export_one(source, manifest, staging / names[-1], format, int8))
+        first, total = find_member(staging, names[0])[1], selection.parameters
+        name = selection.name if len(selection.models) == 1 else folder.resolve().name
+        whole = replace(first, name=name, members=names, parameters=total)
         replace(whole, checksums={}, scores={}).write(staging)
-        return difference
+        return max(differences)
 
 
 def _export_one(

@@ -1,20 +1,20 @@
 """`zoo list`."""
 
-from zoo.registry import DEFAULT_MODEL, find, list_models
+from zoo.registry import DEFAULT_MODEL, find, list_models, select
 from zoo.tasks import TASKS
 
 
 def list_command() -> None:
     """List the shipped models with their tasks, size and scores."""
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Column, Table
 
-    table = Table(
-        "model", "tasks", "size", "Q8 with profile", "Q8 without", box=None, pad_edge=False
-    )
+    names = Column("model", no_wrap=True)  # Never cut short: they are what users type.
+    table = Table(names, "tasks", "size", "Q8 profile", "Q8 sequence", box=None, pad_edge=False)
     for name in list_models():
-        folder, manifest = find(name)
-        size = f"{sum(p.stat().st_size for p in folder.rglob('*') if p.is_file()) / 1e6:.1f} MB"
+        manifest = find(name)[1]
+        files = [path for folder, _ in select(name).members for path in folder.iterdir()]
+        size = f"{sum(path.stat().st_size for path in files) / 1e6:.1f} MB"
         if manifest.architecture.get("frozen"):
             size = f"{manifest.architecture['checkpoint_bytes'] / 1e6:,.0f} MB download"
         scores = [manifest.scores.get(key) for key in ("cb513_profiles_q8", "cb513_q8")]
@@ -26,4 +26,4 @@ def list_command() -> None:
         )
     console = Console(highlight=False)
     console.print(table)
-    console.print(f"\nQ8 is measured on CB513. The default model is {DEFAULT_MODEL}.")
+    console.print(f"\nQ8 is on CB513, with and without profiles. The default is {DEFAULT_MODEL}.")
