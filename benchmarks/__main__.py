@@ -64,17 +64,21 @@ def paths(
 
 @app.command()
 def ablation(
-    model: Literal["multitask"],
+    model: Literal["cnn", "multitask"],
     output: Output = RESULTS,
-    folds: Annotated[int, typer.Option(min=1, max=FOLDS)] = 1,
-    residues: Annotated[int, typer.Option(min=10_000, help="Trained on for each task.")] = 600_000,
+    epochs: Annotated[int, typer.Option(min=1, help="cnn: for each row.")] = 3,
+    folds: Annotated[int, typer.Option(min=1, max=FOLDS, help="multitask.")] = 1,
+    residues: Annotated[int, typer.Option(min=10_000, help="multitask: for each task.")] = 600_000,
 ) -> None:
-    """Train the variants of Qi et al.'s Table 2 and score them."""
-    from benchmarks.ablation import measure
+    """Train and score the variants of Busia & Jaitly's Table 1, or of Qi et al.'s Table 2."""
+    from benchmarks import cnn_ablation, multitask_ablation
 
-    results = measure(folds, residues)
+    if model == "cnn":
+        results = cnn_ablation.measure(epochs)
+    else:
+        results = multitask_ablation.measure(folds, residues)
     save(output, f"ablation_{model}", results)
-    print(cards.render("ablation_table.md", ablation=results))
+    print(cards.render(f"ablation_{model}.md", ablation=results))
 
 
 @app.command()

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 import zoo
-from benchmarks import precision
+from benchmarks import ensembles, precision
 from benchmarks.reference import conditioned_network, given_labels
 from zoo.data.chain import Chain
 from zoo.data.feature_sets import is_exported, proteome, tmbed_test
@@ -69,7 +69,13 @@ def measure(name: str, whole: bool) -> dict[str, Any]:
             if set_name == "tmbed":
                 results["tmbed_itself"] = _tmbed_itself(chains)
                 results["dna_in_exported_proteins"] = _dna_in_exported(chains, predictions)
+            if set_name == "cb513_profiles" and manifest.members:
+                results["ensemble"] = ensembles.measure(name, chains, predictions)
 
+    if manifest.decoder == "beam":
+        results["true_labels_fed_back"] = fed_back_q8(name, _chains("cb513_profiles"))
+    if manifest.members:  # One member's validation chains trained the others.
+        return results
     split = structure_split if manifest.architecture["family"] == "cnn" else multitask_split
     validation = [c for c in split(manifest.training["seed"]).validation if c.has("ss8")]
     if manifest.decoder == "windows":
@@ -79,7 +85,6 @@ def measure(name: str, whole: bool) -> dict[str, Any]:
         correct = _correct(model, validation if manifest.profile_rules else bare)
         results["validation_q8"] = pooled(correct)
     if manifest.decoder == "beam":
-        results["true_labels_fed_back"] = fed_back_q8(name, _chains("cb513_profiles"))
         pairs = zip(correct, _correct(zoo.load("cnn", device="cpu"), validation), strict=True)
         results["gain_over_cnn"] = pooled([(own - other, n) for (own, n), (other, _) in pairs])
     if "topology" in manifest.tasks:

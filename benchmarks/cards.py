@@ -8,12 +8,12 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 import zoo
-from benchmarks.plot import plot_choice
-from benchmarks.quoted import PAPER, QI_TABLE
+from benchmarks.plot import plot_choice, plot_ensembles
+from benchmarks.quoted import PAPER, QI_TABLE, TABLE_1
 from benchmarks.store import stored
 from zoo.architecture import ARCHITECTURES, EsmArchitecture
 from zoo.backbone import layout
-from zoo.registry import find
+from zoo.registry import find, select
 from zoo.training.recipes import RECIPES
 
 ROOT = Path(__file__).parent.parent
@@ -53,6 +53,7 @@ def render(template: str, **values: Any) -> str:
         paper=PAPER,
         paper_recipes=RECIPES["paper"],
         qi_table=QI_TABLE,
+        table_1=TABLE_1,
         tasks=zoo.TASKS,
         set_titles=_SET_TITLES,
     )
@@ -60,14 +61,19 @@ def render(template: str, **values: Any) -> str:
 
 
 def pages() -> dict[Path, str]:
-    results = {name: stored(name) for name in ("throughput", "paths", "embedding")}
-    results["ablation"] = stored("ablation_multitask")
-    models = {name: stored(f"accuracy_{name}") for name in zoo.list_models()}
+    names = ("throughput", "paths", "embedding", "ablation_cnn", "ablation_multitask")
+    results = {name: stored(name) for name in names}
+    results["models"] = {name: stored(f"accuracy_{name}") for name in zoo.list_models()}
     cards = {
         ROOT / "model_cards" / f"{name}.md": render(
-            f"{name}.md", name=name, manifest=find(name)[1], model=model, **results
+            f"{name}.md",
+            name=name,
+            manifest=find(name)[1],
+            members=select(name).manifests,
+            model=model,
+            **results,
         )
-        for name, model in models.items()
+        for name, model in results["models"].items()
     }
     results["backbones"] = _backbone_megabytes()
     docs = ("models.md", "benchmarks.md", "ablation.md")
@@ -97,5 +103,6 @@ def write() -> None:
         folder, manifest = find(name)
         replace(manifest, scores=headline_scores(name)).write(folder)
     plot_choice(ROOT / "docs" / "models.png")
+    plot_ensembles(ROOT / "docs" / "ensembles.png")
     for path, text in pages().items():
         path.write_text(text, "utf-8")

@@ -3,7 +3,7 @@
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 
 import zoo
 from benchmarks.peers import run
-from benchmarks.timing import count_residues, median_seconds
+from benchmarks.timing import count_residues, drain, median_seconds
 from benchmarks.workloads import PROFILE_TEXTS, start_of, workloads, write_fasta
 from zoo.features import tokenise
 from zoo.io.formats import FORMATS
@@ -54,10 +54,6 @@ def measure(seconds: float, repeats: int) -> dict[str, Any]:
         }
 
 
-def _drain(results: Callable[[], Iterable[object]]) -> Callable[[], object]:
-    return lambda: deque(results(), 0)
-
-
 def _command(fasta: Path, *options: str | Path) -> Callable[[], object]:
     return partial(
         run, [sys.executable, "-m", "zoo", "predict", fasta, "--device", "cpu", *options]
@@ -71,13 +67,13 @@ def _model(
     print(f"timing {name}", file=sys.stderr)
     model = zoo.load(name, device="cpu")
     probe = start_of(inputs["yeast"], max(_LEAST_RESIDUES, 10**11 // max(10**7, model.parameters)))
-    taken = median_seconds({name: _drain(partial(model.predict_many, probe))}, 1)[name]
+    taken = median_seconds({name: drain(partial(model.predict_many, probe))}, 1)[name]
     budget = max(_LEAST_RESIDUES, round(seconds * count_residues(probe) / taken))
     cells = {}
     for key, proteins in inputs.items():
         part = start_of(proteins, budget)
         jobs = {
-            "python": _drain(partial(model.predict_many, part)),
+            "python": drain(partial(model.predict_many, part)),
             "command": _command(
                 write_fasta(part, folder / "in.fa"), "-m", name, "-o", folder / "o.tsv"
             ),
@@ -152,7 +148,7 @@ def _readers(proteins: Proteins, repeats: int, folder: Path) -> dict[str, int]:
             (folder / name / f"{protein.id}.{name}").write_text(text(protein))
         sources[name] = few, write_fasta(few, folder / "few.fa"), folder / name
     jobs = {
-        name: _drain(partial(Inputs, [str(fasta)], profiles, None, 1))
+        name: drain(partial(Inputs, [str(fasta)], profiles, None, 1))
         for name, (_, fasta, profiles) in sources.items()
     }
     times = median_seconds(jobs, repeats)

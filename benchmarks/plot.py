@@ -1,9 +1,9 @@
-"""Accuracy against speed, for choosing a model."""
+"""The plots for choosing a model."""
 
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import StrMethodFormatter
+from matplotlib.ticker import MultipleLocator, StrMethodFormatter
 
 from benchmarks.store import stored
 
@@ -11,6 +11,7 @@ _SERIES = {
     "cb513": ("from the sequence alone", "#0072b2", "o"),
     "cb513_profiles": ("with a profile", "#d55e00", "s"),
 }
+_ENSEMBLES = ("cnn_ensemble", "conditioned_cnn_ensemble")
 
 
 def plot_choice(path: Path) -> None:
@@ -33,4 +34,20 @@ def plot_choice(path: Path) -> None:
     axes.margins(0.15)
     axes.grid(alpha=0.25)
     figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    figure.savefig(path, dpi=110)
+
+
+def plot_ensembles(path: Path) -> None:
+    figure = Figure((6.4, 3.2), layout="constrained")
+    axes = figure.subplots()
+    for name, (_, colour, marker) in zip(_ENSEMBLES, _SERIES.values(), strict=True):
+        sizes = stored(f"accuracy_{name}")["ensemble"]["sizes"]
+        q8, spread = ([own[key] or 0 for own in sizes.values()] for key in ("q8", "deviation"))
+        counts = [int(size) for size in sizes]
+        axes.errorbar(counts, q8, spread, marker=marker, color=colour, capsize=3, label=name)
+    axes.xaxis.set_major_locator(MultipleLocator(1))
+    axes.set(xlabel="Members (bars: standard deviation over subsets)")
+    axes.set_ylabel("Q8 on CB513 with profiles")
+    axes.grid(alpha=0.25)
+    axes.legend(loc="lower right", frameon=False)
     figure.savefig(path, dpi=110)

@@ -1,6 +1,7 @@
 """Figures quoted from the two papers."""
 
 PAPER = {
+    "window_mlp": {"q8": 66.8},
     "cnn": {
         "q8": 70.0,
         "classes": {  # (precision, recall)
@@ -25,8 +26,45 @@ PAPER = {
             "B": (0.676, 0.041),
         },
     },
+    "cnn_ensemble": {
+        "q8": 71.0,
+        "classes": {
+            "H": (0.841, 0.936),
+            "E": (0.765, 0.839),
+            "C": (0.576, 0.682),
+            "T": (0.585, 0.537),
+            "S": (0.587, 0.244),
+            "G": (0.499, 0.308),
+            "B": (0.696, 0.047),
+        },
+    },
+    "conditioned_cnn_ensemble": {
+        "q8": 71.4,
+        "classes": {
+            "H": (0.846, 0.936),
+            "E": (0.776, 0.837),
+            "C": (0.570, 0.707),
+            "T": (0.591, 0.542),
+            "S": (0.621, 0.237),
+            "G": (0.528, 0.290),
+            "B": (0.786, 0.047),
+        },
+    },
 }
-"""Busia & Jaitly 2017, Tables 2 and 4: CB513 with their own profiles."""
+"""Busia & Jaitly 2017, Tables 2 to 4: CB513 with their own profiles."""
+
+TABLE_1 = [
+    (71.4, 66.8),
+    (71.8, 67.2),
+    (72.2, 67.4),
+    (72.5, 67.4),
+    (72.8, 68.1),
+    (72.8, 68.2),
+    (74.3, 69.0),
+    (73.8, 69.1),
+    (74.8, 70.0),
+]
+"""Their Q8 on validation chains and on CB513."""
 
 _QI_COLUMNS = ("Single", "Embed", "Multi", "Multi-Emb", "NP", "NP only", "All3", "All3+Vit")
 _QI_ROWS = {

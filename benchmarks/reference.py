@@ -6,8 +6,9 @@ import numpy as np
 
 from zoo.features import NO_LABEL, Features, Packing, shift_labels
 from zoo.manifest import NETWORK_GRAPH
-from zoo.registry import ModelName, find
+from zoo.registry import ModelName, select
 from zoo.runtime.cores import available_cores
+from zoo.runtime.ensemble import mean_of
 from zoo.runtime.session import Graph, open_session
 
 Network = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -15,7 +16,11 @@ Network = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
 def conditioned_network(model: ModelName) -> Network:
-    session = open_session(Graph.read(*find(model), NETWORK_GRAPH), "cpu", available_cores())
+    return mean_of([_network(Graph.read(*own, NETWORK_GRAPH)) for own in select(model).members])
+
+
+def _network(graph: Graph) -> Network:
+    session = open_session(graph, "cpu", available_cores())
 
     def run(residues: np.ndarray, profile: np.ndarray, labels: np.ndarray) -> np.ndarray:
         return session.run(None, {"residues": residues, "profile": profile, "labels": labels})[0]

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Sequence
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -10,7 +11,7 @@ from cpuinfo import get_cpu_info
 
 import zoo
 from benchmarks import cnn_speed, peers
-from benchmarks.timing import count_residues, median_seconds, sample
+from benchmarks.timing import count_residues, drain, median_seconds, sample
 from zoo.data.feature_sets import proteome
 from zoo.data.sets import TEST_SETS
 from zoo.registry import find
@@ -23,19 +24,8 @@ _TRANSFORMERS_SHARE = 3
 def measure(residues: int, repeats: int, with_peers: bool, device: str) -> dict[str, Any]:
     """The baselines and peers are timed on the CPU only."""
     e_coli = proteome("e_coli")
-    results: dict[str, Any] = {
-        "models": {
-            name: _rate(name, e_coli, residues, repeats, device) for name in zoo.list_models()
-        },
-        "repeats": repeats,
-        "machine": {
-            "cpu": get_cpu_info()["brand_raw"],
-            "cores": available_cores(),
-            "python": platform.python_version(),
-            "onnxruntime": onnxruntime.__version__,
-            **{package: version(package) for package in ("numpy", "keras", "tensorflow")},
-        },
-    }
+    results = _time_models(e_coli, residues, repeats, device)
+    results |= {"repeats": repeats, "machine": _machine()}
     if device == "cuda":
         names = peers.run(["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"], text=True)
         return results | {"gpu": names.stdout.splitlines()[0]}
@@ -58,8 +48,41 @@ def _share(name: str, residues: int) -> int:
     return residues // 10 if find(name)[1].architecture.get("frozen") else residues
 
 
-def _rate(name: str, pool: Sequence[zoo.Protein], residues: int, repeats: int, device: str) -> int:
-    model = zoo.load(name, device)
-    proteins = sample(pool, _share(name, residues) if device == "cpu" else 10 * residues)
-    seconds = median_seconds({name: lambda: list(model.predict_many(proteins))}, repeats)
-    return round(count_residues(proteins) / seconds[name])
+def _machine() -> dict[str, Any]:
+    cpu = get_cpu_info()
+    return {
+        # Virtual machines give one brand to CPUs of very different speeds.
+        "cpu": f"{cpu['brand_raw']} (family {cpu.get('family', 'unknown')})",
+        "cores": available_cores(),
+        "python": platform.python_version(),
+        "onnxruntime": onnxruntime.__version__,
+        **{package: version(package) for package in ("numpy", "keras", "tensorflow")},
+    }
+
+
+def _time_models(
+    pool: Sequence[zoo.Protein], residues: int, repeats: int, device: str
+) -> dict[str, Any]:
+    """Each one's rate, and an ensemble's time in multiples of its first member's."""
+    rates, ensembles = {}, {}
+    for name in zoo.list_models():
+        proteins = sample(pool, _share(name, residues) if device == "cpu" else 10 * residues)
+        models = {"whole": zoo.load(name, device)}
+        if members := len(find(name)[1].members):
+            models["first"] = zoo.load(name, device, members=1)
+        many = _seconds(models, proteins, repeats)
+        rates[name] = round(count_residues(proteins) / many["whole"])
+        if members:
+            one = _seconds(models, [next(zoo.read_fasta(zoo.EXAMPLE_FASTA))], 3 * repeats)
+            ensembles[name] = {"members": members} | {
+                key: round(own["whole"] / own["first"], 1)
+                for key, own in {"e_coli": many, "protein": one}.items()
+            }
+    return {"models": rates, "ensembles": ensembles}
+
+
+def _seconds(
+    models: dict[str, zoo.Model], proteins: Sequence[zoo.Protein], repeats: int
+) -> dict[str, float]:
+    jobs = {key: drain(partial(model.predict_many, proteins)) for key, model in models.items()}
+    return median_seconds(jobs, repeats)

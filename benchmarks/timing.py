@@ -2,7 +2,8 @@
 
 import statistics
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -22,6 +23,10 @@ def first_proteins(proteins: Sequence[zoo.Protein], residues: int) -> list[zoo.P
 
 def count_residues(proteins: Sequence[zoo.Protein]) -> int:
     return sum(len(protein.sequence) for protein in proteins)
+
+
+def drain(results: Callable[[], Iterable[object]]) -> Callable[[], object]:
+    return lambda: deque(results(), 0)
 
 
 def median_seconds(jobs: Mapping[str, Callable[[], object]], repeats: int) -> dict[str, float]:

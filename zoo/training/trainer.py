@@ -84,7 +84,7 @@ class Trainer(ABC):
     def fit(self, folder: Path, start: Start = None) -> Run:
         """Train until the recipe ends or validation stalls, resuming `folder`'s checkpoint."""
         console = Console(stderr=True, highlight=False)
-        checkpoint, settings = folder / CHECKPOINT, self._settings(start)
+        checkpoint, settings = folder / CHECKPOINT, self.settings(start)
         if checkpoint.exists():
             run = restore_checkpoint(checkpoint, settings, self.model)
             console.print(f"Resuming after epoch {len(run.history)}")
@@ -142,7 +142,8 @@ class Trainer(ABC):
         optimizer.build(self.model.trainable_variables)
         self.model.compile(optimizer, loss=dict.fromkeys(weights, loss), loss_weights=weights)
 
-    def _settings(self, start: Start) -> dict[str, Any]:
+    def settings(self, start: Start) -> dict[str, Any]:
+        """All that decides the result of `fit`."""
         data = hashlib.sha256()
         for chains in self.split:
             data.update(repr([(chain.protein.sequence, chain.labels) for chain in chains]).encode())
