@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import zoo
-from tests.helpers import OFFLINE_MODELS
+from tests.helpers import SMALL_MODELS
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 settings.register_profile(
@@ -49,7 +49,7 @@ def nine_task_model(request):
     return request.getfixturevalue(request.param)
 
 
-@pytest.fixture(scope="session", params=OFFLINE_MODELS)
+@pytest.fixture(scope="session", params=SMALL_MODELS)
 def model(request):
     return zoo.load(request.param, device="cpu")
 

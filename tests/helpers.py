@@ -13,7 +13,6 @@ import zoo
 from zoo.architecture import ConvArchitecture
 from zoo.data.chain import Chain
 from zoo.features import encode
-from zoo.registry import find
 from zoo.sequence import AMINO_ACIDS
 
 EXAMPLES = list(zoo.read_fasta(zoo.EXAMPLE_FASTA))
@@ -28,7 +27,7 @@ INSULIN = (
     "IVEQCCTSICSLYQLENYCN"
 )
 ZIPPER = "RMKQLEDKVEELLSKNYHLENEVARLKKLVGER"
-OFFLINE_MODELS = [n for n in zoo.list_models() if not find(n)[1].architecture.get("frozen")]
+SMALL_MODELS = ["cnn", "conditioned_cnn", "esm2_8m", "multitask", "window_mlp"]
 ZOO = [sys.executable, "-m", "zoo"]
 DATA = Path(os.environ.get("ZOO_DATA", ""))
 FORMATS = DATA.parent / "formats"

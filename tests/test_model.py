@@ -10,7 +10,7 @@ import pytest
 import zoo
 from tests.helpers import (
     EXAMPLES,
-    OFFLINE_MODELS,
+    SMALL_MODELS,
     UBIQUITIN,
     pssm_text,
     random_profile,
@@ -22,7 +22,8 @@ from zoo.tasks import ss3_labels
 
 
 def test_the_shipped_models_are_listed():
-    assert zoo.list_models() == sorted([*OFFLINE_MODELS, "esm2_150m", "esm2_650m"])
+    others = ["cnn_ensemble", "conditioned_cnn_ensemble", "esm2_150m", "esm2_650m"]
+    assert zoo.list_models() == sorted([*SMALL_MODELS, *others])
 
 
 def test_ubiquitin_has_its_helix_and_strands(model):
@@ -116,10 +117,25 @@ def test_an_ensemble_of_twins_equals_one(model):
     np.testing.assert_allclose(one.probabilities["ss8"], two.probabilities["ss8"], atol=1e-6)
 
 
+@pytest.mark.parametrize(("single", "size"), [("cnn", 8), ("conditioned_cnn", 3)])
+def test_a_shipped_ensemble_is_its_single_model_and_others(single, size):
+    name = f"{single}_ensemble"
+    whole = zoo.load(name, threads=2)
+    assert [manifest.training["seed"] for manifest in whole.manifests] == list(range(size))
+    together, serial, first, alone = (
+        model.predict(UBIQUITIN)
+        for model in (whole, zoo.load(name, threads=1), zoo.load(name, members=1), zoo.load(single))
+    )
+    assert together.labels["ss3"][23:30] == "H" * 7
+    assert (together.probabilities["ss8"] == serial.probabilities["ss8"]).all()
+    assert (first.probabilities["ss8"] == alone.probabilities["ss8"]).all()
+    assert np.abs(together.probabilities["ss8"] - alone.probabilities["ss8"]).max() > 0.05
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"model": "nope"}, "neither a folder nor a model .cnn, conditioned_cnn, "),
+        ({"model": "nope"}, "neither a folder nor a model .cnn, cnn_ensemble, "),
         ({"model": ["cnn", "conditioned_cnn"]}, "same tasks, decoder and window"),
         ({"device": "tpu"}, "auto, cpu or cuda"),
         ({"threads": 0}, "at least 1"),

@@ -1,16 +1,20 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import zoo
-from benchmarks import cards, cnn_speed
-from benchmarks.ablation import row_ratio, z_test
+from benchmarks import cards, cnn_ablation, cnn_speed, ensembles
 from benchmarks.accuracy import fed_back_q8, proteome_shares
 from benchmarks.embedding import agreement
+from benchmarks.multitask_ablation import row_ratio, z_test
 from benchmarks.store import stored
-from tests.helpers import EXAMPLES, needs_data
+from tests.helpers import EXAMPLES, TINY, needs_data, tiny_architecture, toy_chains
 from zoo.blosum import BLOSUM62
+from zoo.data.chain import Chain
 from zoo.data.feature_sets import proteome
 from zoo.data.sets import TEST_SETS
+from zoo.data.splits import Split
 from zoo.evaluation.report import score_tasks
 from zoo.registry import find, select
 
@@ -51,6 +55,45 @@ def test_a_proteome_gets_believable_shares(multitask):
     shares = proteome_shares(list(multitask.predict_many(proteome("e_coli"))))
     assert 18 <= shares["membrane_helix"] <= 30 and 7 <= shares["signal_peptide"] <= 16
     assert shares["coiled_coil"] <= 12
+
+
+def test_subsets_are_distinct_and_use_members_evenly():
+    for size, count in ensembles.SUBSETS.items():
+        drawn = ensembles.subsets(10, size, count)
+        uses = np.bincount(np.concatenate(drawn), minlength=10)
+        assert len(set(drawn)) == count and {len(set(subset)) for subset in drawn} == {size}
+        assert uses.min() >= 1 and uses.max() - uses.min() <= 1
+
+
+def test_q8_by_ensemble_size():
+    whole = list(zoo.load("cnn_ensemble").predict_many(EXAMPLES))
+    chains = [Chain(protein, p.labels) for protein, p in zip(EXAMPLES, whole, strict=True)]
+    results = ensembles.measure("cnn_ensemble", chains, whole)
+    q8 = {size: own["q8"] for size, own in results["sizes"].items()}
+    assert 70 < q8[1] < q8[5] < q8[max(q8)] == 100
+    assert results["gain"]["mean"].value == pytest.approx(100 - q8[1], abs=0.02)
+    assert results["gain"]["first"].value == pytest.approx(100 - results["member_q8"][0], abs=0.02)
+
+
+def test_the_cnn_ablation_trains_and_then_reuses_its_run(capsys):
+    split = Split(toy_chains(40), toy_chains(3, seed=100))
+    recipe = replace(cnn_ablation.row_recipe(3), batch_residues=100, learning_rate=0.01)
+    shape, sets = replace(cnn_ablation.ROWS[5], **TINY), {"validation": split.validation}
+    first, again = (cnn_ablation.row(shape, recipe, split, sets) for _ in range(2))
+    assert first == again and first["q8"]["validation"] > 50
+    assert capsys.readouterr().err.count("epoch 3/3") == 1
+
+
+def test_true_labels_help_a_network_whose_labels_repeat(monkeypatch):
+    monkeypatch.setattr(cnn_ablation, "BEAMS", (2,))
+    runs = np.random.default_rng(0).choice(list("HEC"), (43, 6)).repeat(10, axis=1)
+    pairs = zip(toy_chains(43), runs, strict=True)
+    chains = [Chain(chain.protein, {"ss8": "".join(labels)}) for chain, labels in pairs]
+    recipe = cnn_ablation.conditioning_recipes()["without"]
+    recipe = replace(recipe, batch_residues=100, learning_rate=0.01, epochs=3)
+    split, shape = Split(chains[:40], chains[40:]), tiny_architecture(conditioned=True)
+    results = cnn_ablation.conditioning(recipe, None, split, {"own": chains[40:]}, shape)
+    assert results["fed_back"]["own"] > max(70, results["beams"][2]["own"] + 10)
 
 
 def test_the_z_test():

@@ -103,7 +103,7 @@ def test_profiles_from_a_database_are_cached_until_it_changes(tmp_path):
         ([FASTA, "-m", "cnn", "--tasks", "topology"], "no task 'topology'; it has ss8, ss3"),
         (
             [FASTA, "-m", "esm2_8m", "--profile", "."],
-            "models that do are cnn, conditioned_cnn, mul",
+            "models that do are cnn, cnn_ensemble, ",
         ),
         ([FASTA, "--format", "xml"], "no format is called 'xml'"),
         ([FASTA, "-o", "out.csv"], "name one with --format"),
@@ -139,7 +139,8 @@ def test_a_terminal_gets_colour_and_a_progress_bar():
 def test_list():
     rows = [line.split() for line in run_zoo("list").stdout.splitlines()[1:-2]]
     assert [row[0] for row in rows] == zoo.list_models()
-    assert rows[0][1] == "ss8,ss3" and rows[2][-2] == "-"
+    assert rows[0][1] == "ss8,ss3" and rows[4][-2] == "-"
+    assert float(rows[1][2]) == pytest.approx(8 * float(rows[0][2]), rel=0.05)
     assert 50 < float(rows[0][-1]) < float(rows[0][-2]) < 100
 
 

@@ -22,6 +22,11 @@ WITHOUT_ZOO = (
 )
 
 
+def run_client(client, folder):
+    command = [sys.executable, "-c", WITHOUT_ZOO, client, folder, SEQUENCE]
+    return subprocess.check_output(command, cwd=CLIENTS, text=True).strip()
+
+
 def assert_agrees(labels, name):
     expected = zoo.load(name).predict(SEQUENCE).labels["ss8"]
     differences = sum(a != b for a, b in zip(labels, expected, strict=True))
@@ -35,8 +40,13 @@ def assert_agrees(labels, name):
 )
 def test_a_python_client_agrees_with_zoo(tmp_path, name, client, format):
     export(name, tmp_path / "model", format)
-    command = [sys.executable, "-c", WITHOUT_ZOO, client, tmp_path / "model", SEQUENCE]
-    assert_agrees(subprocess.check_output(command, cwd=CLIENTS, text=True).strip(), name)
+    assert_agrees(run_client(client, tmp_path / "model"), name)
+
+
+@pytest.mark.parametrize("name", ["cnn_ensemble", "conditioned_cnn_ensemble"])
+def test_a_client_runs_an_exported_ensemble(tmp_path, name):
+    export(name, tmp_path / "model", "onnx")
+    assert_agrees(run_client("onnx_client.py", tmp_path / "model"), name)
 
 
 @pytest.fixture(scope="module")

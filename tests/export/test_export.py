@@ -170,6 +170,21 @@ def test_a_manifest_cannot_name_files_outside_its_folder(tmp_path):
     assert not (tmp_path / "other").exists()
 
 
+def test_a_shipped_ensemble_names_its_shipped_members(tmp_path, monkeypatch):
+    other = shutil.copytree(PRETRAINED / "cnn", tmp_path / "other")
+    package = shutil.copytree(other, tmp_path / "pretrained" / "cnn").parent
+    for module in ("zoo.registry", "zoo_export.export"):
+        monkeypatch.setattr(f"{module}.PRETRAINED", package)
+    export(["cnn", other], package / "pair", "onnx")
+    assert sorted(path.name for path in (package / "pair").iterdir()) == [
+        "manifest.json",
+        "member1",
+    ]
+    export("pair", tmp_path / "out", "onnx")
+    assert Manifest.read(tmp_path / "out").members == ["member0", "member1"]
+    assert zoo.load(tmp_path / "out").name == "pair"
+
+
 def test_several_models_make_an_ensemble_folder(tmp_path, cnn):
     (other := tmp_path / "other").mkdir()
     weights = load_weights(*find("cnn"))
@@ -185,7 +200,7 @@ def test_several_models_make_an_ensemble_folder(tmp_path, cnn):
             (tmp_path / "both/member1", 1),
         ]
     )
-    assert (first.model, both.model) == ("cnn+other:1", "cnn+other")
+    assert (first.model, both.model) == ("both:1", "both")
     assert first.labels == cnn.predict(UBIQUITIN).labels
     geometric_mean = np.sqrt(first.probabilities["ss8"] * second.probabilities["ss8"])
     expected = geometric_mean / geometric_mean.sum(axis=1, keepdims=True)
