@@ -36,7 +36,8 @@ def test_only_heads_that_trained_on_profiles_see_one(multitask):
 
 
 def test_a_language_model_refuses_a_profile(esm2_8m):
-    with pytest.raises(zoo.InputError, match=r"do are cnn, .*conditioned_cnn, .*multitask"):
+    names = "cnn, cnn_ensemble, conditioned_cnn, conditioned_cnn_ensemble, multitask, window_mlp"
+    with pytest.raises(zoo.InputError, match=f"do are {names}"):
         esm2_8m.predict(UBIQUITIN, random_profile(UBIQUITIN))
 
 

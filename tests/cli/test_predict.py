@@ -103,7 +103,7 @@ def test_profiles_from_a_database_are_cached_until_it_changes(tmp_path):
         ([FASTA, "-m", "cnn", "--tasks", "topology"], "no task 'topology'; it has ss8, ss3"),
         (
             [FASTA, "-m", "esm2_8m", "--profile", "."],
-            "models that do are cnn, cnn_ensemble, ",
+            "do are cnn, cnn_ensemble, conditioned_cnn, conditioned_cnn_ensemble, mul",
         ),
         ([FASTA, "--format", "xml"], "no format is called 'xml'"),
         ([FASTA, "-o", "out.csv"], "name one with --format"),
