@@ -92,9 +92,9 @@ class Engine:
         return [decoded[index % count][index // count] for index in range(len(proteins))]
 
     def _decode_in_one_lane(self, proteins: Sequence[Features]) -> list[Scored]:
-        """A step of a few rows is too small to share out, so members take it side by side."""
+        """A small call does not share out well over threads, so members run side by side."""
         threads = self._lanes.threads
-        at_once = min(threads, self._members) if self._beam else 1
+        at_once = min(threads, self._members)
         with ThreadPoolExecutor(at_once) as pool:
             each: Map = pool.map if at_once > 1 else map
             return self._decode(self._lanes.sessions(threads // at_once), proteins, Event(), each)
@@ -116,7 +116,7 @@ class Engine:
         heads = self._manifest.heads
         if self._beam:
             return mean_of([OnnxStep(session, heads[0], self.device) for session in sessions], each)
-        return mean_of([partial(_run_network, heads, session) for session in sessions])
+        return mean_of([partial(_run_network, heads, session) for session in sessions], each)
 
     def _decode(
         self, sessions: Sessions, proteins: Sequence[Features], abandoned: Event, each: Map = map
