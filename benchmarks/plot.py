@@ -12,10 +12,12 @@ _SERIES = {
     "cb513_profiles": ("with a profile", "#d55e00", "s"),
 }
 _ENSEMBLES = ("cnn_ensemble", "conditioned_cnn_ensemble")
+_LABEL_BELOW = ("conditioned_cnn", "conditioned_cnn_ensemble", "multitask")
+"""Above their points, these would run into a neighbour."""
 
 
 def plot_choice(path: Path) -> None:
-    figure = Figure((6.4, 3.6), layout="constrained")
+    figure = Figure((7.2, 4.6), layout="constrained")
     axes = figure.subplots()
     rates = stored("throughput")["models"]
     for key, (title, colour, marker) in _SERIES.items():
@@ -25,8 +27,9 @@ def plot_choice(path: Path) -> None:
             [rates[name] for name in q8], list(q8.values()), marker, color=colour, label=title
         )
         for name, value in q8.items():
+            offset = 0, -14 if name in _LABEL_BELOW else 6
             axes.annotate(
-                name, (rates[name], value), (0, 6), textcoords="offset points", ha="center"
+                name, (rates[name], value), offset, textcoords="offset points", ha="center"
             )
     axes.set(xscale="log", xlabel="Residues a second on two cores, without the profile search")
     axes.set_ylabel("Q8 on CB513")

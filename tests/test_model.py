@@ -117,11 +117,11 @@ def test_an_ensemble_of_twins_equals_one(model):
     np.testing.assert_allclose(one.probabilities["ss8"], two.probabilities["ss8"], atol=1e-6)
 
 
-@pytest.mark.parametrize(("single", "size"), [("cnn", 8), ("conditioned_cnn", 3)])
-def test_a_shipped_ensemble_is_its_single_model_and_others(single, size):
+@pytest.mark.parametrize("single", ["cnn", "conditioned_cnn"])
+def test_a_shipped_ensemble_is_its_single_model_and_nine_others(single):
     name = f"{single}_ensemble"
     whole = zoo.load(name, threads=2)
-    assert [manifest.training["seed"] for manifest in whole.manifests] == list(range(size))
+    assert [manifest.training["seed"] for manifest in whole.manifests] == list(range(10))
     together, serial, first, alone = (
         model.predict(UBIQUITIN)
         for model in (whole, zoo.load(name, threads=1), zoo.load(name, members=1), zoo.load(single))

@@ -140,7 +140,7 @@ def test_list():
     rows = [line.split() for line in run_zoo("list").stdout.splitlines()[1:-2]]
     assert [row[0] for row in rows] == zoo.list_models()
     assert rows[0][1] == "ss8,ss3" and rows[4][-2] == "-"
-    assert float(rows[1][2]) == pytest.approx(8 * float(rows[0][2]), rel=0.05)
+    assert float(rows[1][2]) == pytest.approx(10 * float(rows[0][2]), rel=0.05)
     assert 50 < float(rows[0][-1]) < float(rows[0][-2]) < 100
 
 
