@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 import zoo
 from benchmarks.plot import plot_choice, plot_ensembles
-from benchmarks.quoted import PAPER, QI_TABLE, TABLE_1
+from benchmarks.quoted import NO_SAMPLING, PAPER, QI_TABLE, TABLE_1
 from benchmarks.store import stored
 from zoo.architecture import ARCHITECTURES, EsmArchitecture
 from zoo.backbone import layout
@@ -54,6 +54,7 @@ def render(template: str, **values: Any) -> str:
         paper_recipes=RECIPES["paper"],
         qi_table=QI_TABLE,
         table_1=TABLE_1,
+        no_sampling=NO_SAMPLING,
         tasks=zoo.TASKS,
         set_titles=_SET_TITLES,
     )
@@ -63,7 +64,7 @@ def render(template: str, **values: Any) -> str:
 def pages() -> dict[Path, str]:
     names = ("throughput", "paths", "embedding", "ablation_cnn", "ablation_multitask")
     results = {name: stored(name) for name in names}
-    results["models"] = {name: stored(f"accuracy_{name}") for name in zoo.list_models()}
+    models = {name: stored(f"accuracy_{name}") for name in zoo.list_models()}
     cards = {
         ROOT / "model_cards" / f"{name}.md": render(
             f"{name}.md",
@@ -73,7 +74,7 @@ def pages() -> dict[Path, str]:
             model=model,
             **results,
         )
-        for name, model in results["models"].items()
+        for name, model in models.items()
     }
     results["backbones"] = _backbone_megabytes()
     docs = ("models.md", "benchmarks.md", "ablation.md")

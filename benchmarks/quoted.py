@@ -66,6 +66,9 @@ TABLE_1 = [
 ]
 """Their Q8 on validation chains and on CB513."""
 
+NO_SAMPLING = {"fed_back": (82, 77), "decoded": (71.9, 67.1)}
+"""The same for their conditioned network without scheduled sampling."""
+
 _QI_COLUMNS = ("Single", "Embed", "Multi", "Multi-Emb", "NP", "NP only", "All3", "All3+Vit")
 _QI_ROWS = {
     "ss": (79.1, 79.6, 80.5, 81.3, 79.7, 67.7, 81.7, 81.4),
