@@ -16,8 +16,8 @@ from benchmarks.peers import run
 from benchmarks.timing import count_residues, drain, median_seconds
 from benchmarks.workloads import PROFILE_TEXTS, start_of, workloads, write_fasta
 from zoo.features import tokenise
-from zoo.io.formats import FORMATS
-from zoo.io.inputs import Inputs
+from zoo.io.read.inputs import Inputs
+from zoo.io.write.formats import FORMATS
 from zoo.registry import DEFAULT_MODEL, find
 from zoo.runtime.cores import available_cores
 from zoo.runtime.engine import graph_name

@@ -1,7 +1,7 @@
 """Label every residue of a protein sequence."""
 
 from zoo.errors import DeviceError, InputError, ZooError
-from zoo.io.fasta import read_fasta
+from zoo.io.read.fasta import read_fasta
 from zoo.model import Model, load
 from zoo.prediction import Prediction, Segment
 from zoo.protein import Protein

@@ -99,11 +99,11 @@ class Prediction:
     def plot(self) -> "Figure":
         """A track a task: colour is the label and height its confidence."""
         with needs_extra("notebook"):
-            from zoo.io.plot import plot
+            from zoo.io.write.plot import plot
 
         return plot(self)
 
     def _repr_html_(self) -> str:
-        from zoo.io.html import notebook_view
+        from zoo.io.write.html import notebook_view
 
         return notebook_view(self)

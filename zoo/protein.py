@@ -35,7 +35,7 @@ class Protein:
             if is_nucleotide(self.sequence):
                 raise InputError("this is a nucleotide sequence; translate it to protein first")
             if isinstance(profile, str | os.PathLike):
-                from zoo.io.profiles import read_profile
+                from zoo.io.read.profiles import read_profile
 
                 profile = read_profile(Path(profile), self.sequence)
             self.profile = None if profile is None else _checked(profile, len(self.sequence))

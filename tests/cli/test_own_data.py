@@ -9,7 +9,7 @@ from tests.helpers import TINY, mutated, needs_program, pssm_text, random_profil
 from tests.io.test_writers import render
 from zoo.architecture import ARCHITECTURES
 from zoo.cli import app
-from zoo.io.formats import FORMATS
+from zoo.io.write.formats import FORMATS
 from zoo.manifest import Manifest
 from zoo.sequence import AMINO_ACIDS
 from zoo_export.export import export

@@ -18,11 +18,11 @@ from tests.helpers import (
     random_profile,
 )
 from zoo.features import encode
-from zoo.io.alignment import parse_a3m, query_columns
-from zoo.io.profile_folder import ProfileFolder
-from zoo.io.profiles import parse_profiles, read_profile
-from zoo.io.text import read_lines
-from zoo.log_odds import log_odds
+from zoo.io.read.alignment import parse_a3m, query_columns
+from zoo.io.read.log_odds import log_odds
+from zoo.io.read.profile_folder import ProfileFolder
+from zoo.io.read.profiles import parse_profiles, read_profile
+from zoo.io.read.text import read_lines
 
 PSSM = pssm_text("MKT", random_profile("MKT"))
 

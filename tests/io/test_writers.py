@@ -16,8 +16,8 @@ import zoo
 from tests.helpers import FORMATS as SAMPLES
 from tests.helpers import make_prediction, needs_program, needs_samples
 from zoo.io.escape import file_stem
-from zoo.io.formats import FORMATS, choose_format
-from zoo.io.legend import legend
+from zoo.io.write.formats import FORMATS, choose_format
+from zoo.io.write.legend import legend
 
 EVERY_TASK = {
     "ss8": "HGIEBTSCCHHH",

@@ -8,7 +8,7 @@ import typer
 from zoo.cli.options import Backbone, Beam, Device, Labels, Members, Models, ProfileFolder, Threads
 from zoo.cli.progress import ResidueProgress
 from zoo.errors import InputError
-from zoo.io.text import suffix
+from zoo.io.read.text import suffix
 from zoo.model import load
 from zoo.registry import DEFAULT_MODEL, DEFAULT_PROFILE_MODEL, select
 from zoo.runtime.beam import DEFAULT_BEAM

@@ -14,10 +14,10 @@ import typer
 from zoo.cli.options import Backbone, Beam, Device, Members, Models, Threads
 from zoo.cli.progress import ResidueProgress
 from zoo.errors import InputError
-from zoo.io import terminal
-from zoo.io.formats import FORMATS, choose_format
-from zoo.io.inputs import Inputs
 from zoo.io.output import Job, write_path, write_stream
+from zoo.io.read.inputs import Inputs
+from zoo.io.write import terminal
+from zoo.io.write.formats import FORMATS, choose_format
 from zoo.model import load
 from zoo.prediction import Prediction
 from zoo.protein import Protein

@@ -14,7 +14,7 @@ from typing import BinaryIO
 from zoo.errors import InputError
 from zoo.files import replacing
 from zoo.io.escape import file_stem
-from zoo.io.formats import Format
+from zoo.io.write.formats import Format
 from zoo.prediction import Prediction
 from zoo.protein import Protein
 from zoo.tasks import Task

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from zoo.errors import InputError, located, notices
-from zoo.io.text import MAX_TEXT, STDIN, read_lines, source_name, stem
+from zoo.io.read.text import MAX_TEXT, STDIN, read_lines, source_name, stem
 from zoo.protein import Protein
 from zoo.sequence import TOO_LONG, clean, without_layout
 

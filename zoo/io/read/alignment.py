@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from zoo.errors import InputError
-from zoo.io.fasta import split_header, split_records
+from zoo.io.read.fasta import split_header, split_records
 
 Rows = list[tuple[str, str]]
 """(name, aligned letters), all of one length, in upper case and with `-` for gaps."""

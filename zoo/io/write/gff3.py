@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from urllib.parse import quote
 
-from zoo.io.legend import legend
+from zoo.io.write.legend import legend
 from zoo.prediction import Prediction
 from zoo.tasks import Task
 

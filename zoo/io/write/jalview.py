@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from zoo.io.escape import plain
-from zoo.io.legend import legend
+from zoo.io.write.legend import legend
 from zoo.prediction import Prediction
 from zoo.tasks import Task
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from zoo.io.escape import plain
-from zoo.io.legend import legend
+from zoo.io.write.legend import legend
 from zoo.prediction import Prediction, runs
 from zoo.tasks import Task
 

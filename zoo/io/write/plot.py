@@ -5,7 +5,7 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from zoo.io.escape import plain
-from zoo.io.legend import Entry, legend
+from zoo.io.write.legend import Entry, legend
 from zoo.prediction import Prediction
 
 

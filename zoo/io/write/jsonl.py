@@ -2,7 +2,7 @@
 
 import orjson
 
-from zoo.io.tsv import thousandths
+from zoo.io.write.tsv import thousandths
 from zoo.prediction import Prediction
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from zoo.errors import InputError, located
 from zoo.io.escape import file_stem
-from zoo.io.profiles import ALIGNMENT_SUFFIXES
-from zoo.io.text import read_lines, stem, suffix
+from zoo.io.read.profiles import ALIGNMENT_SUFFIXES
+from zoo.io.read.text import read_lines, stem, suffix
 
 _PREFERENCE = (".pssm", ".mtx", ".sto", *ALIGNMENT_SUFFIXES)
 _FASTA_SUFFIXES = (".fasta", ".fa", ".faa", ".fas")

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from zoo.errors import InputError, located, notices
-from zoo.io.alignment import COLABFOLD_HEADER, Rows, parse_a3m, parse_stockholm, query_columns
-from zoo.io.pssm import is_pssm_start, parse_mtx, parse_pssm
-from zoo.io.text import STDIN, read_lines, source_name, stem, suffix
-from zoo.log_odds import log_odds
+from zoo.io.read.alignment import COLABFOLD_HEADER, Rows, parse_a3m, parse_stockholm, query_columns
+from zoo.io.read.log_odds import log_odds
+from zoo.io.read.pssm import is_pssm_start, parse_mtx, parse_pssm
+from zoo.io.read.text import STDIN, read_lines, source_name, stem, suffix
 from zoo.sequence import clean
 
 ALIGNMENT_SUFFIXES = (".a3m", ".a2m", ".afa", ".aln")

@@ -8,10 +8,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from zoo.errors import InputError, located, notices
-from zoo.io.fasta import parse_fasta
-from zoo.io.profile_folder import ProfileFolder
-from zoo.io.profiles import is_profile, parse_profiles
-from zoo.io.text import STDIN, read_lines, source_name
+from zoo.io.read.fasta import parse_fasta
+from zoo.io.read.profile_folder import ProfileFolder
+from zoo.io.read.profiles import is_profile, parse_profiles
+from zoo.io.read.text import STDIN, read_lines, source_name
 from zoo.protein import Protein
 
 
@@ -88,7 +88,7 @@ def _profile_source(
     profile: Path | None, database: str | None, threads: int
 ) -> Callable[[Protein], Path | None]:
     if database is not None:
-        from zoo.io.psiblast import Database
+        from zoo.io.read.psiblast import Database
 
         if profile is not None:
             raise InputError("give either --profile or --database")

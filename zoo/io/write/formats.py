@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zoo.errors import InputError
-from zoo.io import gff3, html, jalview, jsonl, psipred, summary, terminal, three_line, tsv
+from zoo.io.write import gff3, html, jalview, jsonl, psipred, summary, terminal, three_line, tsv
 from zoo.prediction import Prediction
 from zoo.tasks import Task
 

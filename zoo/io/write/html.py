@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from zoo.io.legend import legend
-from zoo.io.summary import column_names, summarise
+from zoo.io.write.legend import legend
+from zoo.io.write.summary import column_names, summarise
 from zoo.prediction import Prediction
 from zoo.tasks import Task
 
-_ASSETS = Path(__file__).with_name("report")
+_ASSETS = Path(__file__).parent.with_name("report")
 
 
 def _data_line(data: object) -> str:
