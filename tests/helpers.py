@@ -26,6 +26,7 @@ INSULIN = (
     "MALWMRLLPLLALLALWGPDPAAAFVNQHLCGSHLVEALYLVCGERGFFYTPKTRREAEDLQVGQVELGGGPGAGSLQPLALEGSLQKRG"
     "IVEQCCTSICSLYQLENYCN"
 )
+PROTEIN_G = "MTYKLILNGKTLKGETTTEAVDAATAEKVFKQYANDNGVDGEWTYDDATKTFTVTE"
 ZIPPER = "RMKQLEDKVEELLSKNYHLENEVARLKKLVGER"
 SMALL_MODELS = ["cnn", "conditioned_cnn", "esm2_8m", "multitask", "window_mlp"]
 ZOO = [sys.executable, "-m", "zoo"]
@@ -96,6 +97,13 @@ def pssm_text(sequence, scores, width=4):
         "PSI Gapped           0.0410     0.2670",
     ]
     return "\n".join(["", title, " " * 9 + heading * 2, *rows, *ending, ""])
+
+
+def a3m_text(sequence, name="query"):
+    """With a gap and an insertion, as from a search."""
+    homologues = [mutated(sequence, 0.3, seed) for seed in range(3)]
+    homologues[0] = "-" + homologues[0][1:3] + "ak" + homologues[0][3:]
+    return f">{name}\n{sequence}\n" + "".join(f">h{n}\n{row}\n" for n, row in enumerate(homologues))
 
 
 def make_prediction(labels, name="p", sequence=None, description=""):

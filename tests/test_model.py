@@ -1,3 +1,4 @@
+import pickle
 import shutil
 import subprocess
 import sys
@@ -167,3 +168,36 @@ def test_predicting_imports_no_training_framework():
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "onnxruntime" in modules
     assert not {"keras", "tensorflow", "scipy", "Bio", "pooch", "huggingface_hub"} & set(modules)
+
+
+def test_a_missing_profile_is_mentioned_once_with_its_cost(caplog, esm2_8m):
+    model = zoo.load("cnn")
+    model.predict(UBIQUITIN, random_profile(UBIQUITIN))
+    esm2_8m.predict(UBIQUITIN)
+    assert not caplog.text
+    list(model.predict_many(EXAMPLES))
+    model.predict("MKT")
+    (message,) = caplog.messages
+    assert f"to {model.manifests[0].scores['cb513_q8']:.1f} " in message and "esm2_8m" in message
+
+
+def test_a_model_pickles_with_its_options():
+    model = zoo.load("conditioned_cnn_ensemble", beam=1, members=2)
+    copy = pickle.loads(pickle.dumps(model))
+    ours, theirs = (own.predict(UBIQUITIN).probabilities["ss8"] for own in (model, copy))
+    assert copy.name == model.name and (ours == theirs).all()
+
+
+def test_a_forked_child_predicts_and_exits():
+    code = """if True:
+        import os, sys, zoo
+        model = zoo.load(threads=2)
+        before = model.predict("MKTAYIAKQR").labels
+        if not os.fork():
+            import signal
+            signal.alarm(60)
+            same = model.predict("MKTAYIAKQR").labels == before
+            del model
+            sys.exit(7 * same)
+        print(os.waitstatus_to_exitcode(os.wait()[1]))"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "7\n"

@@ -7,6 +7,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+_COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+
+
+def compression(path: Path) -> str | None:
+    """The compression that a file's name asks for, in any letter case, as xopen calls it."""
+    return path.suffix[1:].lower() if path.suffix.lower() in _COMPRESSIONS else None
+
+
+def without_compression(path: Path) -> Path:
+    return path.with_suffix("") if compression(path) else path
+
 
 def mapped(path: Path) -> bytes | memoryview:
     """A file's content, which the processes of one machine share."""
@@ -24,6 +35,11 @@ def replacing(path: Path) -> Iterator[Path]:
         yield partial
         partial.replace(path)
     finally:
-        if partial.is_dir():
-            shutil.rmtree(partial)
-        partial.unlink(missing_ok=True)
+        remove(partial)
+
+
+def remove(path: Path) -> None:
+    """A file or a whole folder, if it exists."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)

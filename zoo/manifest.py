@@ -68,7 +68,9 @@ class Manifest:
         raise InputError(f"{path} was written by a newer release of zoo")
 
     def task_table(self, names: list[str]) -> dict[str, Task]:
-        return {name: HEADS.get(name) or own_task(name, self.letters[name]) for name in names}
+        return {
+            name: HEADS.get(name) or own_task(**self.architecture["own_task"]) for name in names
+        }
 
     def write(self, folder: Path) -> None:
         with replacing(folder / MANIFEST) as partial:

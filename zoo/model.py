@@ -7,7 +7,16 @@ from pathlib import Path
 from zoo.errors import InputError, needs_extra, notices
 from zoo.prediction import Prediction
 from zoo.protein import ProfileLike, Protein
-from zoo.registry import DEFAULT_MODEL, ModelName, Selection, require_profile_model, select
+from zoo.registry import (
+    DEFAULT_MODEL,
+    ModelName,
+    Selection,
+    find,
+    list_models,
+    require_profile_model,
+    select,
+)
+from zoo.runtime.accept import ProteinLike, Proteins, as_protein, as_proteins
 from zoo.runtime.batching import chunks
 from zoo.runtime.beam import DEFAULT_BEAM
 from zoo.runtime.cores import available_cores
@@ -18,56 +27,79 @@ MAX_BEAM = 256
 
 
 class Model:
-    """Made by `zoo.load`. Safe to call from several threads."""
+    """Made by `zoo.load`. It can be shared by threads, pickled, and used after a fork."""
 
     def __init__(self, selection: Selection, predictor: Predictor) -> None:
         self.name, self.manifests = selection.name, selection.manifests
         self.fingerprint, self.parameters = selection.fingerprint, selection.parameters
         self.tasks = self.manifests[0].tasks
-        self.device = predictor.device
         self._predictor = predictor
+        self._is_shipped = self.name in selection.models and self.name in list_models()
+        self._has_missed_a_profile = False
+
+    @property
+    def device(self) -> str:
+        return self._predictor.device
 
     def __repr__(self) -> str:
         return f"Model({self.name!r}, device={self.device!r})"
 
-    def predict(self, protein: str | Protein, profile: ProfileLike | None = None) -> Prediction:
-        """`profile` is a path, or (L, 20) log-odds in ARNDCQEGHILKMFPSTWYV order."""
-        protein = _as_protein(protein, 1)
-        return next(
-            self.predict_many([protein if profile is None else protein.with_profile(profile)])
-        )
+    def predict(self, protein: ProteinLike, profile: ProfileLike | None = None) -> Prediction:
+        """Label one protein.
+
+        Args:
+            protein: A sequence, a `zoo.Protein`, or Biopython's `Seq` or `SeqRecord`.
+            profile: The path of a profile file, (L, 20) log-odds in ARNDCQEGHILKMFPSTWYV order,
+                or a data frame with those letters as columns.
+        """
+        checked = as_protein(protein, "protein_1")
+        if profile is not None:
+            checked = checked.with_profile(profile)
+        return next(self.predict_many(checked))
 
     def predict_many(
-        self, proteins: Iterable[str | Protein], progress: Progress = lambda residues: None
+        self, proteins: Proteins, progress: Progress = lambda residues: None
     ) -> Iterator[Prediction]:
-        """Lazy, batched and in input order. `progress` is told of residues as they are done."""
-        if isinstance(proteins, str | Protein):  # Not a protein for each letter.
-            proteins = [proteins]
-        accepted = (self._accept(protein, number) for number, protein in enumerate(proteins, 1))
-        grouped = chunks(accepted, self._predictor.chunk_residues)
+        """Label proteins lazily, in batches, and in input order.
+
+        Args:
+            proteins: An iterable of what `predict` takes, or a mapping from id to such a value.
+            progress: Called with a number of residues whenever that many more are done.
+        """
+        return self._predictions(as_proteins(proteins), progress)
+
+    def _predictions(self, proteins: Iterable[Protein], progress: Progress) -> Iterator[Prediction]:
+        grouped = chunks(map(self._accept, proteins), self._predictor.chunk_residues)
         for prediction in self._predictor.predict(grouped, progress):
             _notify_of_unknown_runs(prediction)
+            if not (prediction.used_profile or self._has_missed_a_profile):
+                self._has_missed_a_profile = True
+                self._notify_of_missing_profile(prediction)
             yield prediction
 
-    def _accept(self, protein: str | Protein, number: int) -> Protein:
-        protein = _as_protein(protein, number)
+    def _accept(self, protein: Protein) -> Protein:
         if protein.profile is not None:
             require_profile_model(self.manifests[0])
         return protein
 
+    def _notify_of_missing_profile(self, prediction: Prediction) -> None:
+        if not self.manifests[0].profile_rules:
+            return
+        cost = "is less accurate without one; for bare sequences an esm2 model is better"
+        if self._is_shipped:
+            own, default = find(self.name)[1].scores, find(DEFAULT_MODEL)[1].scores
+            cost = (
+                f"falls from a Q8 of {own['cb513_profiles_q8']:.1f} to {own['cb513_q8']:.1f} "
+                f"without one; for bare sequences take {DEFAULT_MODEL} ({default['cb513_q8']:.1f})"
+            )
+        message = "record %r is the first with no profile. %s %s"
+        notices.warning(message, prediction.id, self.name, cost)
+
 
 def _notify_of_unknown_runs(prediction: Prediction) -> None:
     if prediction.unknown_runs:
-        message = "record %r: %d residues in long runs of X are left out of segments and summaries"
+        message = "record %r: the labels of its %d residues in long runs of X are guesses"
         notices.warning(message, prediction.id, prediction.unknown_residues)
-
-
-def _as_protein(protein: str | Protein, number: int) -> Protein:
-    if isinstance(protein, str):
-        return Protein(f"protein_{number}", protein)
-    if not isinstance(protein, Protein):
-        raise TypeError(f"expected a string or a zoo.Protein, not {type(protein).__name__}")
-    return protein
 
 
 def load(

@@ -10,7 +10,7 @@ import numpy as np
 
 from zoo.errors import needs_extra
 from zoo.sequence import unknown_runs
-from zoo.tasks import TASKS, UNLABELLED, Task
+from zoo.tasks import FEATURES, TASKS, UNLABELLED, Task
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -69,14 +69,24 @@ class Prediction:
         return sum(end - start + 1 for start, end in self.unknown_runs)
 
     def known_labels(self, task: str) -> str:
-        """The labels, with `?` along the long runs of X."""
-        labels = bytearray(self.labels[task], "ascii")
+        """The labels, with `?` along the long runs of X.
+
+        A feature that has a known residue, such as a membrane helix, stays whole.
+        """
+        labels = self.labels[task]
+        if not self.unknown_runs:
+            return labels
+        known = bytearray(labels, "ascii")
         for start, end in self.unknown_runs:
-            labels[start - 1 : end] = UNLABELLED.encode() * (end - start + 1)
-        return labels.decode()
+            known[start - 1 : end] = UNLABELLED.encode() * (end - start + 1)
+        for feature in re.finditer(FEATURES[task], labels) if task in FEATURES else ():
+            span = slice(*feature.span())
+            if known[span].strip(UNLABELLED.encode()):
+                known[span] = feature[0].encode()
+        return known.decode()
 
     def segments(self, task: str) -> list[Segment]:
-        """Runs of one label. Long runs of X belong to none."""
+        """The runs of one label in `known_labels`."""
         return runs(self.known_labels(task))
 
     def select(self, tasks: Sequence[str]) -> "Prediction":

@@ -3,14 +3,18 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from zoo.errors import InputError, located
-from zoo.sequence import AMINO_ACIDS, clean, is_nucleotide
+from zoo.lookalikes import are_labels, is_nucleotide
+from zoo.sequence import AMINO_ACIDS, clean
 
 ProfileLike = ArrayLike | str | os.PathLike[str]
+MAX_ID_LENGTH = 1000
+"""Some formats repeat the id for every residue."""
 
 
 @dataclass(init=False, eq=False)
@@ -25,7 +29,7 @@ class Protein:
     def __init__(
         self, id: str, sequence: str, profile: ProfileLike | None = None, description: str = ""
     ) -> None:
-        record = f"record {id!r}"
+        record = name_record(str(id))
         if not isinstance(sequence, str):  # None and NaN would spell peptides.
             raise InputError(f"{record}: the sequence is a {type(sequence).__name__}, not a string")
         self.id, self.sequence, self.description = str(id), clean(sequence, record), description
@@ -34,6 +38,8 @@ class Protein:
                 raise InputError("the sequence is empty")
             if is_nucleotide(self.sequence):
                 raise InputError("this is a nucleotide sequence; translate it to protein first")
+            if are_labels(self.sequence):
+                raise InputError("these are labels of structure or topology, not residues")
             if isinstance(profile, str | os.PathLike):
                 from zoo.io.read.profiles import read_profile
 
@@ -44,7 +50,18 @@ class Protein:
         return Protein(self.id, self.sequence, profile, self.description)
 
 
+def name_record(id: str) -> str:
+    """How messages refer to the record with this id."""
+    if len(id) > MAX_ID_LENGTH:
+        raise InputError(
+            f"the id that starts {id[:30]!r} is over the limit of {MAX_ID_LENGTH:,} characters"
+        )
+    return f"record {id!r}"
+
+
 def _checked(profile: ArrayLike, length: int) -> np.ndarray:
+    if hasattr(profile, "columns"):
+        profile = _in_our_column_order(profile)
     try:
         scores = np.array(profile, np.float32)
     except (TypeError, ValueError):
@@ -58,3 +75,13 @@ def _checked(profile: ArrayLike, length: int) -> np.ndarray:
             "the profile has no negative score; it must hold log-odds, not frequencies"
         )
     return scores
+
+
+def _in_our_column_order(table: Any) -> Any:
+    """A data frame's columns by their names, unless they are only numbered."""
+    if not any(isinstance(column, str) for column in table.columns):
+        return table
+    columns = {str(column).strip().upper(): column for column in table.columns}
+    if missing := [letter for letter in AMINO_ACIDS if letter not in columns]:
+        raise InputError(f"the profile has named columns, but none called {missing[0]!r}")
+    return table[[columns[letter] for letter in AMINO_ACIDS]]

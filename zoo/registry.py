@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 PRETRAINED = Path(__file__).with_name("pretrained")
 EXAMPLE_FASTA = Path(__file__).with_name("example.fasta")
 DEFAULT_MODEL = "esm2_8m"
-DEFAULT_PROFILE_MODEL = "conditioned_cnn"
+DEFAULT_PROFILE_MODEL = "cnn_ensemble"
 ModelName = str | os.PathLike[str]
 Member = tuple[Path, Manifest]
 

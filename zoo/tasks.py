@@ -61,6 +61,9 @@ TASKS = {
     )
 }
 
+FEATURES = {"topology": "S+|M+|B+|R+", "signal_peptide": "S+", "coiled_coil": "[a-g]+"}
+"""Patterns of the segments that are decoded, counted and reported as a whole."""
+
 CLEAVAGE = Task("cleavage", "C.", rare="C")
 """The last residue of a signal peptide: a network's output that only the decoder reads."""
 HEADS = TASKS | {CLEAVAGE.name: CLEAVAGE}

@@ -1,8 +1,12 @@
 """Label a sequence with ONNX Runtime alone: `python onnx_client.py FOLDER SEQUENCE`."""
 
+import os
 import sys
 from functools import partial
 from pathlib import Path
+
+# Before the import, or ONNX Runtime reports to Microsoft.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime as ort
 from decode import Arrays, beam_search, likeliest, read_folder

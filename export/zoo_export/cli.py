@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from zoo.cli.errors import run_app
 from zoo_export.export import export
 
 app = typer.Typer(add_completion=False)
@@ -31,7 +30,3 @@ def export_model(
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     difference = export(models, folder, format, int8)
     typer.echo(f"Wrote {folder}; probabilities are within {difference:.1g} of Keras's", err=True)
-
-
-def main() -> None:
-    run_app(app, "zoo-export")

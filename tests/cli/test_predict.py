@@ -2,6 +2,7 @@ import gzip
 import json
 import os
 import pty
+import resource
 import subprocess
 
 import pytest
@@ -11,6 +12,7 @@ from tests.helpers import (
     EXAMPLES,
     UBIQUITIN,
     ZOO,
+    a3m_text,
     mutated,
     needs_data,
     needs_program,
@@ -60,7 +62,30 @@ def test_a_profile_changes_the_default_model(tmp_path):
     (tmp_path / "a.pssm").write_text(pssm_text("MKW", random_profile("MKW")))
     for arguments in (["MKW", "--profile", "a.pssm"], ["a.pssm"], ["--profile", "a.pssm"]):
         fields = json.loads(run_zoo("predict", *arguments, "-f", "jsonl", cwd=tmp_path).stdout)
-        assert (fields["model"], fields["used_profile"]) == ("conditioned_cnn", True)
+        assert (fields["model"], fields["used_profile"]) == ("cnn_ensemble", True)
+
+
+def test_the_model_follows_from_all_the_inputs(tmp_path):
+    (tmp_path / "alone.a3m").write_text(">q\nMKW\n")
+    (tmp_path / "family.a3m").write_text(a3m_text(UBIQUITIN))
+    for files in (["alone.a3m", "family.a3m"], ["family.a3m", "alone.a3m"]):
+        run = run_zoo("predict", *files, "-f", "jsonl", cwd=tmp_path)
+        assert run.stdout.count('"model":"cnn_ensemble"') == 2
+        assert "record 'alone' is the first with no profile" in run.stderr
+    for mixed in (["family.a3m", FASTA], ["MKW", "family.a3m"], [FASTA, "-"]):
+        run = run_zoo("predict", *mixed, cwd=tmp_path, input=a3m_text(UBIQUITIN))
+        assert (run.returncode, run.stdout, "with --model" in run.stderr) == (2, "", True)
+
+
+@pytest.mark.parametrize("filler", [b"\n", b"MKTAYIAKQR" * 10 + b"\n", b"M"])
+def test_a_profile_that_expands_to_gigabytes_is_refused(tmp_path, filler):
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9, 2 * 10**9))
+
+    block = gzip.compress(filler * (10**7 // len(filler)))
+    (tmp_path / "x.a3m.gz").write_bytes(gzip.compress(b">q\nMKT\n>h\n") + block * 300)
+    run = run_zoo("predict", "x.a3m.gz", "-m", "cnn", cwd=tmp_path, preexec_fn=limit_memory)
+    assert (run.returncode, run.stderr.count("\n")) == (2, 1) and "the limit of" in run.stderr
 
 
 def test_profiles_from_a_folder(tmp_path, cnn):
@@ -90,6 +115,9 @@ def test_profiles_from_a_database_are_cached_until_it_changes(tmp_path):
     assert used() == [False, False, False]
     make_database([mutated(EXAMPLES[2].sequence, 0.3)])
     assert used() == [False, False, True]
+    run = run_zoo("predict", "-", "--database", folder / "db", input=">x\nXXXX\n>y\nMKTW")
+    assert (run.returncode, run.stdout.count("\tno\n")) == (0, 8)
+    assert run.stderr.count("no profile") == 1
     assert run_zoo("predict", FASTA, "--database", tmp_path / "none").returncode == 2
 
 
@@ -110,6 +138,8 @@ def test_profiles_from_a_database_are_cached_until_it_changes(tmp_path):
         ([FASTA, "-o", "nowhere/out.tsv"], "no such folder"),
         ([FASTA, "--format", "ss2"], "give -o a folder"),
         ([FASTA, "--resume"], "--resume needs"),
+        ([FASTA, "-o", "a.tsv", "-o", "./a.tsv"], "given twice"),
+        ([FASTA, "-o", "a.tsv", "-o", "a.html", "-f", "gff3"], "--format gff3 fits no output"),
     ],
 )
 def test_bad_input_exits_with_two_and_one_line(tmp_path, arguments, message):

@@ -7,7 +7,8 @@ public class ReadJalview {
         AlignmentI alignment = new FormatAdapter().readFile(files[0], DataSourceType.FILE, FileFormat.Fasta);
         new AnnotationFile().readAnnotationFile(alignment, files[1], DataSourceType.FILE);
         for (AlignmentAnnotation row : alignment.getAlignmentAnnotation()) {
-            System.out.print(row.sequenceRef.getName() + " " + row.label);
+            SequenceI owner = row.groupRef == null ? row.sequenceRef : row.groupRef.getSequenceAt(0);
+            System.out.print("sequence" + (1 + alignment.findIndex(owner)) + " " + row.label);
             for (Annotation cell : row.annotations) {
                 String text = cell == null ? "" : (cell.secondaryStructure + cell.displayCharacter).trim();
                 System.out.print(" " + (text.isEmpty() ? "-" : text + ":" + cell.value));

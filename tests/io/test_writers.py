@@ -131,19 +131,70 @@ def test_genometools_accepts_the_gff3(tmp_path):
     assert subprocess.run(command, capture_output=True).stdout == b"input is valid GFF3\n"
 
 
+def through_jalview(folder, *predictions):
+    """The rows that Jalview's own parser finds, each with the place of its sequence."""
+    (folder / "p.fa").write_text("".join(f">{p.id}\n{p.sequence}\n" for p in predictions))
+    with (folder / "p.jva").open("wb") as file:
+        FORMATS["jalview"].copy_whole(io.BytesIO(render("jalview", *predictions).encode()), file)
+    java = ["java", "-Djava.awt.headless=true", f"-Duser.home={folder}"]
+    program = ["-cp", "/usr/share/java/jalview.jar", Path(__file__).with_name("ReadJalview.java")]
+    output = subprocess.check_output([*java, *program, "p.fa", "p.jva"], cwd=folder, text=True)
+    return [line.rstrip(" -") for line in output.splitlines() if line.startswith("sequence")]
+
+
 @needs_program("jalview")
 def test_jalview_reads_the_annotations(tmp_path):
     prediction = make_prediction({"ss3": "CHEC", "topology": "IMO."}, sequence="MKTA")
-    (tmp_path / "p.fa").write_text(">p\nMKTA\n")
-    (tmp_path / "p.jva").write_text(render("jalview", prediction))
-    java = ["java", "-Djava.awt.headless=true", f"-Duser.home={tmp_path}"]
-    program = ["-cp", "/usr/share/java/jalview.jar", Path(__file__).with_name("ReadJalview.java")]
-    output = subprocess.check_output([*java, *program, "p.fa", "p.jva"], cwd=tmp_path, text=True)
-    assert output.strip().splitlines()[-3:] == [
-        "p structure - H:0.0 E:0.0 -",
-        "p ss3 C:0.75 H:0.75 E:0.75 C:0.75",
-        "p topology I:0.75 M:0.75 O:0.75 .:0.75",
+    assert through_jalview(tmp_path, prediction) == [
+        "sequence1 structure - H:0.0 E:0.0",
+        "sequence1 ss3 C:0.75 H:0.75 E:0.75 C:0.75",
+        "sequence1 topology I:0.75 M:0.75 O:0.75 .:0.75",
     ]
+
+
+@needs_program("jalview")
+def test_jalview_gives_each_row_to_its_own_sequence(tmp_path):
+    names = ["dup", "DOM/12-13", "dup", "DOM/40-41", "plain", "DUP"]
+    predictions = [
+        make_prediction({"ss8": letter * 2}, name)
+        for letter, name in zip("HGIEBT", names, strict=True)
+    ]
+    rows = [row for row in through_jalview(tmp_path, *predictions) if ":" in row]
+    assert rows == [f"sequence{n} ss8 {k}:0.75 {k}:0.75" for n, k in enumerate("HGIEBT", 1)]
+
+
+def features(prediction):
+    return [line.split("\t")[2:5] for line in render("gff3", prediction).splitlines()[2:]]
+
+
+def test_a_run_of_x_splits_no_feature():
+    sequence = "MK" + "X" * 10 + "AAAA" + "X" * 10 + "AA" + "X" * 12
+    topology = "S" * 8 + "O" * 6 + "M" * 13 + "II" + "M" * 11
+    labels = {"topology": topology, "signal_peptide": "S" * 8 + "." * 32}
+    prediction = make_prediction(labels | {"coiled_coil": "abcdefg" * 4 + "." * 12}, "p", sequence)
+    (row,) = table(render("summary", prediction))
+    assert (row["cleavage_site"], row["membrane_helices"], row["coiled_coils"]) == ("8", "1", "1")
+    found = features(prediction)
+    assert ["signal_peptide", "1", "8"] in found and ["coiled_coil", "1", "28"] in found
+    assert [f for f in found if f[0] == "transmembrane_helix"] == [
+        ["transmembrane_helix", "15", "27"]
+    ]
+
+
+def test_only_the_inside_of_a_helical_protein_is_cytoplasm():
+    barrel, helical = (features(make_prediction({"topology": x})) for x in ("IBOBI", "IMOMI"))
+    assert {term for term, *_ in barrel[::2]} == {"non_cytoplasmic_polypeptide_region"}
+    assert helical[0][0] == helical[-1][0] == "cytoplasmic_polypeptide_region"
+
+
+@pytest.mark.parametrize(("letters", "rare"), [("YN", "Y"), ("10", ""), ("x-", "")])
+def test_a_users_background_class_is_no_feature(letters, rare):
+    labels, task = letters[1] + letters, zoo.Task("site", letters, rare)
+    probabilities = {"site": np.full((3, 2), 0.5)}
+    prediction = zoo.Prediction(
+        "p", "MKT", "m", {"site": labels}, probabilities, tasks={"site": task}
+    )
+    assert features(prediction) == [["polypeptide_region", "2", "2"]]
 
 
 def test_ss2_columns_are_coil_helix_strand():
@@ -181,13 +232,14 @@ def test_horiz_confidence_is_the_lead_over_the_next_class():
 @pytest.mark.parametrize(
     ("output", "terminal", "expected"),
     [
-        (None, True, "text"),
-        (None, False, "tsv"),
+        ("-", True, "text"),
+        ("-", False, "tsv"),
         (os.devnull, False, "tsv"),
         ("a.GFF", False, "gff3"),
         ("a.summary.tsv", False, "summary"),
         ("a.b.jsonl", False, "jsonl"),
+        ("a.jsonl.GZ", False, "jsonl"),
     ],
 )
 def test_the_format_follows_the_output(output, terminal, expected):
-    assert choose_format(None, output and Path(output), terminal).name == expected
+    assert choose_format(None, Path(output), terminal).name == expected

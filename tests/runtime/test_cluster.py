@@ -1,6 +1,7 @@
 """A real scheduler and worker processes, on loopback."""
 
 import os
+import pickle
 import shutil
 import signal
 import socket
@@ -34,7 +35,7 @@ def small_chunks(monkeypatch):
 
 
 def loads():
-    from zoo.runtime.cluster import _load
+    from zoo.runtime.predictor import _load
 
     return _load.cache_info().misses
 
@@ -64,7 +65,8 @@ def test_the_command_writes_what_it_does_locally(client, tmp_path):
     shutil.copytree(PRETRAINED / "multitask", tmp_path / "mine")
     arguments = ["predict", zoo.EXAMPLE_FASTA, "-m", "mine"]
     remote = run_zoo(*arguments, "--cluster", client.scheduler.address, cwd=tmp_path)
-    assert (remote.stdout, remote.stderr) == (run_zoo(*arguments, cwd=tmp_path).stdout, "")
+    local = run_zoo(*arguments, cwd=tmp_path)
+    assert local.stdout and (remote.stdout, remote.stderr) == (local.stdout, local.stderr)
 
 
 def test_a_worker_with_other_weights_is_an_error(client, tmp_path):
@@ -81,3 +83,8 @@ def test_an_address_without_a_scheduler_is_an_error(monkeypatch):
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(zoo.ZooError, match="no Dask scheduler answers"):
             zoo.load("cnn", cluster=f"127.0.0.1:{closed.getsockname()[1]}")
+
+
+def test_a_model_on_a_cluster_pickles(client, cnn):
+    copy = pickle.loads(pickle.dumps(zoo.load("cnn", cluster=client)))
+    assert (copy.device, copy.predict("MKT").labels) == ("cluster", cnn.predict("MKT").labels)

@@ -1,5 +1,6 @@
 """How the commands end: one line and an exit status, never a traceback."""
 
+import errno
 import logging
 import os
 import sys
@@ -20,11 +21,21 @@ def run_app(app: typer.Typer, name: str) -> None:
     notices.addHandler(_Notices())
     notices.propagate = False
     try:
-        typer.main.get_command(app)(prog_name=name)
-    except (ZooError, OSError) as error:
-        print(f"{name}: error: {plain(str(error))}", file=sys.stderr)
         try:
+            typer.main.get_command(app)(prog_name=name)
+        finally:
             sys.stdout.flush()
-        except OSError:  # Python would try again on exit, and complain.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ZooError, OSError, MemoryError) as error:
+        if not isinstance(error, BrokenPipeError):  # As after `| head`, which is no fault.
+            print(f"{name}: error: {plain(_reason(error))}", file=sys.stderr)
+        # Python would flush again on exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(2 if isinstance(error, ZooError) else 1)
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if isinstance(error, OSError) and error.errno == errno.EBADF:
+        return "the output is closed"
+    return str(error)

@@ -1,23 +1,20 @@
 """`zoo predict`."""
 
-import os
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import partial
-from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from zoo.cli.options import Backbone, Beam, Device, Members, Models, Threads
+from zoo.cli.outputs import choose_destinations, is_terminal
 from zoo.cli.progress import ResidueProgress
 from zoo.errors import InputError
-from zoo.io.output import Job, write_path, write_stream
+from zoo.io.destinations import STDOUT, Stream
+from zoo.io.output import Job, write_all
 from zoo.io.read.inputs import Inputs
-from zoo.io.write import terminal
-from zoo.io.write.formats import FORMATS, choose_format
+from zoo.io.write.formats import FORMATS
 from zoo.model import load
 from zoo.prediction import Prediction
 from zoo.protein import Protein
@@ -31,7 +28,7 @@ def predict(
         list[str] | None,
         typer.Argument(
             metavar="INPUT...",
-            help="FASTA or profile files, - for standard input, or a sequence in capitals.",
+            help="Sequence, structure or profile files; - for stdin; or a sequence in capitals.",
         ),
     ] = None,
     model: Models = None,
@@ -52,10 +49,18 @@ def predict(
         ),
     ] = None,
     output: Annotated[
-        str | None, typer.Option("--output", "-o", help="A file, or for ss2 and horiz a folder.")
+        list[str] | None,
+        typer.Option(
+            "--output",
+            "-o",
+            help="A file, perhaps .gz, or for ss2 and horiz a folder. Repeat it for more formats.",
+        ),
     ] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Continue an interrupted -o run.")
+    ] = False,
+    restart: Annotated[
+        bool, typer.Option("--restart", help="Discard what an interrupted -o run has saved.")
     ] = False,
     device: Device = "auto",
     threads: Threads = None,
@@ -68,34 +73,34 @@ def predict(
     ] = None,
 ) -> None:
     """Label every residue of the input proteins."""
-    # Replacing the file behind /dev/stdout would undo a shell's `>>`.
-    output = None if output in ("-", "/dev/stdout") else output
-    if resume and output is None:
-        raise InputError("--resume needs the -o of the interrupted run")
+    if resume and restart:
+        raise InputError("give either --resume or --restart")
     if not inputs:
         if profile is not None and not profile.is_dir():
             inputs, profile = [str(profile.absolute())], None  # A profile holds its sequence.
         elif sys.stdin.isatty():
             raise InputError("no input: give a FASTA file, or - for standard input")
-    on_terminal = output is None and sys.stdout.isatty()
-    chosen = choose_format(format, Path(output) if output else None, on_terminal)
-    if chosen.name == "text" and on_terminal and not os.environ.get("NO_COLOR"):
-        chosen = replace(chosen, record=partial(terminal.record, colour=True))
     source = Inputs(inputs or ["-"], profile, database, threads or available_cores())
-    stream, with_profiles = iter(source), profile is not None or database is not None
-    if not (model or with_profiles):  # The input may itself be a profile.
-        first = list(islice(stream, 1))
-        stream, with_profiles = chain(first, stream), any(p.profile is not None for p in first)
+    with_profiles = profile is not None or database is not None
+    if not (model or with_profiles):
+        with_profiles = source.are_profiles()
     models = model or [DEFAULT_PROFILE_MODEL if with_profiles else DEFAULT_MODEL]
-    manifest = select(models).manifests[0]  # A wrong request should cost no download.
+
+    # A wrong request should cost no download, so all is checked before the model is loaded.
+    manifest = select(models).manifests[0]
     if with_profiles:
         require_profile_model(manifest)
-    names = chosen.choose_tasks(tasks.replace(",", " ").split(), manifest.tasks)
-    chosen_tasks = list(manifest.task_table(names).values())
+    wanted, offered = tasks.replace(",", " ").split(), manifest.task_table(manifest.tasks)
+    destinations = choose_destinations(output or [STDOUT], format, wanted, offered)
+    for destination in destinations:
+        source.refuse_as_output(destination.path)
+    if resume and any(isinstance(destination, Stream) for destination in destinations):
+        raise InputError("--resume needs the -o of the interrupted run, and only files or folders")
     loaded = load(
         models, device, threads, beam, members=members, backbone=backbone, cluster=cluster
     )
 
+    on_terminal = any(is_terminal(destination.path) for destination in destinations)
     with ResidueProgress(source.estimate_residues) as bar:
 
         def run(proteins: Iterable[Protein]) -> Iterator[Prediction]:
@@ -104,9 +109,11 @@ def predict(
                     bar.hide()
                 yield prediction
 
-        settings = beam, loaded.fingerprint
-        job = Job(run, chosen, chosen_tasks, settings, source.refuse_as_output, bar.skip)
-        if output is None:
-            write_stream(job, stream, sys.stdout.buffer)
-        else:
-            write_path(job, stream, output, resume)
+        job = Job(
+            run,
+            settings=(beam, loaded.fingerprint),
+            refuse_input=source.refuse_as_output,
+            skipped=bar.skip,
+            saved_progress="resume" if resume else "discard" if restart else "refuse",
+        )
+        write_all(job, iter(source), destinations)

@@ -6,7 +6,8 @@ from pathlib import Path
 from zoo.data.chain import Chain
 from zoo.data.sets import read_paired_fasta, read_profile_npz
 from zoo.data.sources import fetch, is_at_hand
-from zoo.io.read.fasta import read_fasta, split_records
+from zoo.io.read.proteins import read_fasta
+from zoo.io.read.records import split_records
 from zoo.io.read.text import read_lines
 from zoo.prediction import signal_length
 from zoo.protein import Protein

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from zoo.cache import cache_folder
-from zoo.errors import ZooError, needs_extra
+from zoo.errors import ZooError
 from zoo.files import replacing
 
 _SEARCH = ["-s", "7.5", "-e", "1e-3", "--max-seqs", "2000", "--format-output", "query,target"]
@@ -57,9 +57,8 @@ def has_homologue(sequences: Sequence[str], others: Sequence[str]) -> np.ndarray
 
 def clusters(sequences: Sequence[str]) -> np.ndarray:
     """A cluster number for each sequence, such that no hit joins two clusters."""
-    with needs_extra("train"):
-        from scipy.sparse import coo_array
-        from scipy.sparse.csgraph import connected_components
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
 
     hits = search(sequences, sequences)
     graph = coo_array((np.ones(len(hits)), tuple(hits.T)), shape=(len(sequences),) * 2)

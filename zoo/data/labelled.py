@@ -10,8 +10,9 @@ from pathlib import Path
 from zoo.data.chain import Chain
 from zoo.data.dssp import is_dssp, parse_dssp
 from zoo.errors import InputError, located
-from zoo.io.read.fasta import read_fasta, split_header, split_records
 from zoo.io.read.profile_folder import ProfileFolder
+from zoo.io.read.proteins import read_fasta
+from zoo.io.read.records import split_header, split_records
 from zoo.io.read.text import read_lines, source_name, stem, suffix
 from zoo.protein import Protein
 from zoo.tasks import LABEL, TASKS, UNLABELLED, Task, own_task

@@ -10,7 +10,7 @@ import numpy as np
 from zoo.data.chain import Chain
 from zoo.data.sources import fetch
 from zoo.features import PROFILE_LIMIT
-from zoo.io.read.fasta import split_records
+from zoo.io.read.records import split_records
 from zoo.io.read.text import read_lines
 from zoo.protein import Protein
 from zoo.tasks import UNLABELLED

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from zoo.data.chain import Chain
-from zoo.errors import needs_extra
 from zoo.evaluation.metrics import (
     Ratio,
     bootstrap,
@@ -153,8 +152,7 @@ def _two_classes(task: Task, pairs: Pairs) -> Scores:
 
 
 def _auprc(task: Task, pairs: Pairs, probabilities: Sequence[np.ndarray]) -> Any:
-    with needs_extra("train"):
-        from sklearn.metrics import average_precision_score
+    from sklearn.metrics import average_precision_score
 
     truth, scores = _joined(task, pairs)[0], np.concatenate(probabilities)
     lengths = [len(row) for row in probabilities]

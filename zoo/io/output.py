@@ -1,115 +1,99 @@
-"""Streaming predictions to standard output, a file or a folder."""
+"""Writing one stream of predictions to any number of destinations."""
 
-import hashlib
-import json
-import os
-import shutil
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain, islice
-from pathlib import Path
-from typing import BinaryIO
+from typing import Literal
 
 from zoo.errors import InputError
-from zoo.files import replacing
-from zoo.io.escape import file_stem
-from zoo.io.write.formats import Format
+from zoo.files import remove
+from zoo.io.destinations import Destination, Folder, RefuseInput, Stored, Stream
 from zoo.prediction import Prediction
 from zoo.protein import Protein
-from zoo.tasks import Task
+
+Predict = Callable[[Iterable[Protein]], Iterator[Prediction]]
 
 
 @dataclass
 class Job:
-    predict: Callable[[Iterable[Protein]], Iterator[Prediction]]
-    format: Format
-    tasks: Sequence[Task]
+    predict: Predict
     settings: object
     """All else that decides the results, for telling whether a run can be resumed."""
-    refuse_input: Callable[[Path], None]
-    """Raises if a path is one of the run's inputs."""
+    refuse_input: RefuseInput
     skipped: Callable[[int], object]
     """Told of the residues that a resumed run need not predict."""
-
-    def records(self, proteins: Iterable[Protein]) -> Iterator[tuple[Protein, str]]:
-        waiting: deque[Protein] = deque()
-        names = [task.name for task in self.tasks]
-
-        def remembered() -> Iterator[Protein]:
-            for protein in proteins:
-                waiting.append(protein)
-                yield protein
-
-        for prediction in self.predict(remembered()):
-            yield waiting.popleft(), self.format.record(prediction.select(names))
+    saved_progress: Literal["refuse", "resume", "discard"]
+    """What to do if an interrupted run has left some."""
 
 
-def write_stream(job: Job, proteins: Iterator[Protein], stream: BinaryIO) -> None:
-    header = job.format.header(job.tasks)
-    for _, record in job.records(_at_most_one(proteins, job.format)):
-        stream.write((header + record).encode())  # So that bad input leaves no lone header.
-        stream.flush()
-        header = ""
-    stream.write(job.format.footer().encode())
-    stream.flush()
+def write_all(job: Job, proteins: Iterator[Protein], destinations: Sequence[Destination]) -> None:
+    for destination in destinations:
+        if destination.format.one_protein and not isinstance(destination, Folder):
+            proteins = _at_most_one(proteins, destination.format.name)
+    stored = sorted((d for d in destinations if isinstance(d, Stored)), key=lambda d: d.real_path)
+    with ExitStack() as stack:
+        streams = [stack.enter_context(d.writing()) for d in destinations if isinstance(d, Stream)]
+
+        def predict(proteins: Iterable[Protein]) -> Iterator[Prediction]:
+            for prediction in job.predict(proteins):
+                for write in streams:
+                    write(prediction)
+                yield prediction
+
+        if stored:
+            _write_stored(job, predict, proteins, stored)
+        else:
+            deque(predict(proteins), maxlen=0)
 
 
-def write_path(job: Job, proteins: Iterator[Protein], name: str, resume: bool) -> None:
-    """Nothing under the name changes until every protein is done."""
+def _write_stored(
+    job: Job, predict: Predict, proteins: Iterator[Protein], stored: list[Stored]
+) -> None:
     from zoo.io.journal import open_journal
 
-    path, format = Path(name), job.format
-    job.refuse_input(path)
-    if path.exists() and not (path.is_file() or path.is_dir()):  # A device or a pipe.
-        with path.open("wb") as stream:
-            return write_stream(job, proteins, stream)
-    as_folder = path.is_dir() or name.endswith(("/", os.sep))
-    if as_folder and not format.one_protein:
-        raise InputError(f"{name} is a folder, and the {format.name} format needs a file")
-    as_folder |= format.one_protein and not path.suffix and not path.exists()
-    path = path.resolve()
-    if not path.parent.is_dir() or (as_folder and path.is_file()):
-        raise InputError(f"{path if path.is_file() else path.parent}: no such folder")
-    if not as_folder:
-        proteins = _at_most_one(proteins, format)
-
-    key = hashlib.sha256(os.fsencode(path.name)).hexdigest()[:12]
-    work = (path if path.is_dir() else path.parent) / f".zoo-{key}.partial"
-    with open_journal(work, (job.settings, format.name, job.tasks, as_folder)) as journal:
-        if resume and (residues := journal.resume(proteins)) is not None:
-            job.skipped(residues)
+    layouts = [(isinstance(d, Folder), d.format.name, d.tasks) for d in stored]
+    with open_journal(stored[0].hidden("partial"), len(stored), (job.settings, layouts)) as journal:
+        if not journal.has_progress or job.saved_progress == "discard":
+            journal.start([destination.header() for destination in stored])
+        elif job.saved_progress == "resume":
+            job.skipped(journal.resume(proteins))
         else:
-            journal.start(format.header(job.tasks).encode())
-        for protein, record in job.records(journal.saving_before_reads(proteins)):
-            entry = json.dumps([protein.id, record]) + "\n" if as_folder else record
-            journal.append(protein, entry.encode())
-        journal.close(format.footer().encode())
-        if as_folder:
-            _write_folder(job, journal.path, path)
-        else:
-            job.refuse_input(path)
-            if path.exists():
-                shutil.copymode(path, journal.path)
-            journal.path.replace(path)
+            raise InputError(
+                f"an interrupted run has saved progress for {stored[0].path}; "
+                "add --resume to continue it, or --restart to discard it"
+            )
+        for protein, prediction in _paired(predict, journal.saving_before_reads(proteins)):
+            journal.append(protein, [destination.record(prediction) for destination in stored])
+        journal.close([destination.footer() for destination in stored])
+
+        staged = [destination.hidden("staged") for destination in stored]
+        try:
+            for destination, results, path in zip(stored, journal.paths, staged, strict=True):
+                remove(path)  # A kill may have left it.
+                destination.stage(results, path, job.refuse_input)
+            for destination, path in zip(stored, staged, strict=True):
+                destination.publish(path)
+        finally:
+            for path in staged:
+                remove(path)
 
 
-def _write_folder(job: Job, entries: Path, folder: Path) -> None:
-    folder.mkdir(exist_ok=True)
-    copies: dict[str, int] = {}  # In lower case, as some file systems ignore case.
-    with entries.open() as file:
-        for protein_id, record in map(json.loads, file):
-            stem = file_stem(protein_id)
-            copy = copies[stem.lower()] = copies.get(stem.lower(), 0) + 1
-            # No stem has a `~`, so a numbered name cannot meet another protein's.
-            path = folder / f"{stem}{f'~{copy}' if copy > 1 else ''}{job.format.extensions[0]}"
-            job.refuse_input(path)
-            with replacing(path) as partial:
-                partial.write_bytes(record.encode())
+def _paired(predict: Predict, proteins: Iterable[Protein]) -> Iterator[tuple[Protein, Prediction]]:
+    waiting: deque[Protein] = deque()
+
+    def remembered() -> Iterator[Protein]:
+        for protein in proteins:
+            waiting.append(protein)
+            yield protein
+
+    for prediction in predict(remembered()):
+        yield waiting.popleft(), prediction
 
 
-def _at_most_one(proteins: Iterator[Protein], format: Format) -> Iterator[Protein]:
-    first = list(islice(proteins, 2 if format.one_protein else 0))
+def _at_most_one(proteins: Iterator[Protein], format: str) -> Iterator[Protein]:
+    first = list(islice(proteins, 2))
     if len(first) > 1:
-        raise InputError(f"the {format.name} format holds one protein a file; give -o a folder")
+        raise InputError(f"the {format} format holds one protein a file; give -o a folder")
     return chain(first, proteins)

@@ -4,31 +4,19 @@ import weakref
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
-from functools import lru_cache
-from threading import Lock
-from typing import NamedTuple
+from typing import Any
 
 from distributed import Client, Future, KilledWorker
 
-from zoo.errors import InputError, ZooError, notices
+from zoo.errors import ZooError, notices
 from zoo.prediction import Prediction
 from zoo.protein import Protein
-from zoo.registry import Selection, select
+from zoo.registry import Selection
 from zoo.runtime.batching import chunk_residues
 from zoo.runtime.engine import Progress, Settings
-from zoo.runtime.predictor import LocalPredictor
+from zoo.runtime.predictor import Request, load_again
 
 _CONNECT_SECONDS = 15
-_loading = Lock()
-
-
-class _Request(NamedTuple):
-    """What a worker needs to load the client's model."""
-
-    models: tuple[str, ...]
-    members: int | None
-    fingerprint: str
-    settings: Settings
 
 
 class ClusterPredictor:
@@ -36,9 +24,8 @@ class ClusterPredictor:
 
     def __init__(self, cluster: object, selection: Selection, settings: Settings) -> None:
         """`cluster` is a scheduler's address, a Dask cluster or a client."""
-        self._request = _Request(
-            selection.models, len(selection.members), selection.fingerprint, settings
-        )
+        self._request = Request.of(selection, settings)
+        self._selection = selection
         self.chunk_residues = chunk_residues(selection.parameters, settings.threads) // 3
         if isinstance(cluster, Client):
             self._client = cluster
@@ -48,6 +35,10 @@ class ClusterPredictor:
         except (OSError, ValueError) as error:
             raise ZooError(f"no Dask scheduler answers at {cluster}: {error}") from error
         weakref.finalize(self, self._client.close)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        address = self._client.scheduler.address
+        return ClusterPredictor, (address, self._selection, self._request.settings)
 
     def predict(self, chunks: Iterable[list[Protein]], progress: Progress) -> Iterator[Prediction]:
         """Two chunks are under way for each worker thread, which bounds this process's memory."""
@@ -88,15 +79,5 @@ def _results(future: Future, progress: Progress) -> list[Prediction]:
     return predictions
 
 
-def _predict(request: _Request, chunk: _Whole) -> list[Prediction]:
-    with _loading:  # A worker's threads all get their first task at once.
-        predictor = _load(request)
-    return list(predictor.predict([chunk.proteins], int))
-
-
-@lru_cache(maxsize=2)
-def _load(request: _Request) -> LocalPredictor:
-    selection = select(request.models, request.members)
-    if selection.fingerprint != request.fingerprint:
-        raise InputError(f"a worker has another version of {selection.name} than this machine")
-    return LocalPredictor(selection, request.settings)
+def _predict(request: Request, chunk: _Whole) -> list[Prediction]:
+    return list(load_again(request).predict([chunk.proteins], int))

@@ -4,11 +4,14 @@ That is up to a fifth faster than one call on all threads, in which the small op
 decoder leave all cores but one idle.
 """
 
+import ctypes
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from threading import Lock
 from typing import TypeVar
+from weakref import WeakSet
 
 import numpy as np
 import onnxruntime as ort
@@ -25,6 +28,15 @@ class Lanes:
         self.device, self.threads = device, 1 if device == "cuda" else threads
         self._graphs, self._lock = graphs, Lock()
         self._open: dict[tuple[int, int], Sessions] = {}
+        _all_lanes.add(self)
+
+    def abandon_sessions(self) -> None:
+        """For a forked child, which has the sessions but not their threads.
+
+        Freeing one would wait for those threads for ever, so they are never freed.
+        """
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._open))
+        self._open, self._lock = {}, Lock()
 
     def sessions(self, threads: int, lane: int = 0) -> Sessions:
         """Opened on first use. A session without threads of its own serves any number of lanes."""
@@ -49,3 +61,13 @@ class Lanes:
         with ThreadPoolExecutor(self.threads) as pool:
             # Closing this iterator, as Ctrl-C does, cancels the calls that have not begun.
             yield from pool.map(partial(run, self.sessions(1)), windows)
+
+
+def _after_fork() -> None:
+    for lanes in _all_lanes:
+        lanes.abandon_sessions()
+
+
+_all_lanes: WeakSet[Lanes] = WeakSet()
+if hasattr(os, "register_at_fork"):  # Windows cannot fork.
+    os.register_at_fork(after_in_child=_after_fork)

@@ -3,21 +3,25 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from statistics import fmean
-from typing import Any, Protocol
+from threading import Lock
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from zoo.errors import InputError
 from zoo.features import encode
 from zoo.prediction import Prediction
 from zoo.protein import Protein
-from zoo.registry import Selection
+from zoo.registry import Selection, select
 from zoo.runtime.batching import chunk_residues, longest_first
 from zoo.runtime.engine import Progress, Settings, start_engine
 from zoo.runtime.labelling import Batch, Rule, Scored
 
 _OVERLAP_RESIDUES, _EARLY_SHARE = 20_000, 0.8
+_loading = Lock()
 
 
 class Predictor(Protocol):
@@ -29,8 +33,22 @@ class Predictor(Protocol):
     ) -> Iterator[Prediction]: ...
 
 
+class Request(NamedTuple):
+    """What another process needs to load the same model."""
+
+    models: tuple[str, ...]
+    members: int | None
+    fingerprint: str
+    settings: Settings
+
+    @classmethod
+    def of(cls, selection: Selection, settings: Settings) -> "Request":
+        return cls(selection.models, len(selection.members), selection.fingerprint, settings)
+
+
 class LocalPredictor:
     def __init__(self, selection: Selection, settings: Settings) -> None:
+        self._request = Request.of(selection, settings)
         self._name, manifests = selection.name, selection.manifests
         self._engine = start_engine(selection.members, settings)
         self.device: str = self._engine.device
@@ -40,6 +58,9 @@ class LocalPredictor:
         self._heads = manifests[0].task_table(manifests[0].heads)
         self._bare_rules = _shared_rules([manifest.rules for manifest in manifests])
         self._profile_rules = _shared_rules([manifest.profile_rules for manifest in manifests])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_again, (self._request,)
 
     def predict(self, chunks: Iterable[list[Protein]], progress: Progress) -> Iterator[Prediction]:
         for chunk in chunks:
@@ -86,6 +107,20 @@ class LocalPredictor:
                 protein.description,
                 self._tasks,
             )
+
+
+def load_again(request: Request) -> LocalPredictor:
+    """Once a process, however many of its tasks and threads ask."""
+    with _loading:
+        return _load(request)
+
+
+@lru_cache(maxsize=2)
+def _load(request: Request) -> LocalPredictor:
+    selection = select(request.models, request.members)
+    if selection.fingerprint != request.fingerprint:
+        raise InputError(f"found another version of {selection.name} than the one first loaded")
+    return LocalPredictor(selection, request.settings)
 
 
 def _shared_rules(members: Sequence[dict[str, dict[str, Any]]]) -> dict[str, Rule]:

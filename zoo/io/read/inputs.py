@@ -4,29 +4,56 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice
+from functools import cached_property
 from pathlib import Path
 
 from zoo.errors import InputError, located, notices
-from zoo.io.read.fasta import parse_fasta
+from zoo.io.read.kinds import Kind, kind_of
 from zoo.io.read.profile_folder import ProfileFolder
-from zoo.io.read.profiles import is_profile, parse_profiles
-from zoo.io.read.text import STDIN, read_lines, source_name
+from zoo.io.read.proteins import parse_proteins
+from zoo.io.read.text import STDIN, TextFile, read_lines, source_name
 from zoo.protein import Protein
+
+
+class _File:
+    """An input file. A pipe stays open once it has been looked at, as it cannot be read again."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.name = path, source_name(path)
+        self.is_pipe = path == STDIN or not path.is_file()
+
+    @cached_property
+    def _pipe(self) -> TextFile:
+        return TextFile(self.path)
+
+    @cached_property
+    def kind(self) -> Kind:
+        with located(self.name):
+            if self.is_pipe:
+                return kind_of(self._pipe)
+            with TextFile(self.path) as text:
+                return kind_of(text)
+
+    def proteins(self) -> Iterator[Protein]:
+        kind = self.kind
+        with located(self.name), self._pipe if self.is_pipe else TextFile(self.path) as text:
+            yield from parse_proteins(text, kind)
 
 
 class Inputs:
     def __init__(
         self, arguments: Sequence[str], profile: Path | None, database: str | None, threads: int
     ) -> None:
-        self._sources = [a if _is_sequence(a) else Path(a) for a in arguments]
+        self._sources = [a if _is_sequence(a) else _File(Path(a)) for a in arguments]
         self._read: set[tuple[int, int]] = set()
-        if [*self._sources, profile].count(STDIN) > 1:
+        files = [source for source in self._sources if isinstance(source, _File)]
+        if [*(file.path for file in files), profile].count(STDIN) > 1:
             raise InputError("standard input can be read only once")
         # Fail now, not after hours of work on the inputs before.
-        for path in self._sources:
-            if isinstance(path, Path):
-                self._note(path)
+        for file in files:
+            self._note(file.path)
+            if not file.is_pipe:
+                _ = file.kind
         if profile is not None and not profile.is_dir():
             self._note(profile)
         self._profile_of = _profile_source(profile, database, threads)
@@ -38,7 +65,7 @@ class Inputs:
                 notices.warning("argument %d is no file, so it is read as a sequence", number)
                 place, proteins = f"argument {number}", iter([Protein(f"protein_{number}", source)])
             else:
-                place, proteins = source_name(source), _read_file(source)
+                place, proteins = source.name, source.proteins()
             for protein in proteins:
                 with located(place):
                     if path := self._profile_of(protein):
@@ -47,20 +74,33 @@ class Inputs:
                             self._note(path)
                 yield protein
 
+    def are_profiles(self) -> bool:
+        """Whether all the inputs are profiles, or none is. A mix is an error."""
+        names: dict[bool, str] = {}
+        for source in self._sources:
+            if isinstance(source, str):
+                names.setdefault(False, "the sequence given as an argument")
+            else:
+                names.setdefault(source.kind.is_profile, source.name)
+        if len(names) > 1:
+            raise InputError(
+                f"{names[True]} is a profile and {names[False]} is not, and each kind has its own "
+                "best model; predict them apart, or name one model for both with --model"
+            )
+        return True in names
+
     def refuse_as_output(self, path: Path) -> None:
         if path.is_file() and _identity(path.stat()) in self._read:
             raise InputError(f"{path} is an input, so it cannot be the output")
 
     def estimate_residues(self) -> int | None:
-        """For a progress bar. None if an input is a profile or can only be read once."""
+        """For a progress bar. None unless every input is a FASTA file that can be read twice."""
         total = 0
-        for path in self._sources:
-            if isinstance(path, str) or path == STDIN or not path.is_file():
+        for source in self._sources:
+            if isinstance(source, str) or source.is_pipe or source.kind is not Kind.FASTA:
                 return None
-            with located(path):
-                if is_profile(path, list(islice(read_lines(path), 3))):
-                    return None
-                total += sum(len(line) for line in read_lines(path) if line[0] not in ">;#")
+            with located(source.name):
+                total += sum(len(line) for line in read_lines(source.path) if line[0] not in ">;#")
         return total
 
     def _note(self, path: Path) -> None:
@@ -97,12 +137,3 @@ def _profile_source(
         folder = ProfileFolder(profile)
         return lambda protein: folder.find(protein.id)
     return lambda protein: profile
-
-
-def _read_file(path: Path) -> Iterator[Protein]:
-    lines = read_lines(path)
-    with located(source_name(path)):
-        start = list(islice(lines, 3))
-        if is_profile(path, start):
-            return iter([Protein(*profile) for profile in parse_profiles([*start, *lines], path)])
-    return parse_fasta(chain(start, lines), path)

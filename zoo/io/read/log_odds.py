@@ -40,10 +40,15 @@ def log_odds(rows: Sequence[str]) -> np.ndarray:
     aligned = depth > 1
     diversity = kinds[aligned].mean() if aligned.any() else 1.0
     evidence = (np.minimum(diversity, np.maximum(depth, 1)) - 1)[:, None]
+    scores = with_pseudocounts(observed, evidence)
+    scores[depth == 0] = BLOSUM62[UNKNOWN]
+    return scores
+
+
+def with_pseudocounts(observed: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+    """Scores from (L, 20) frequencies, which count as much as (L, 1) independent sequences."""
     expected_ratio = observed @ np.exp(_LAMBDA * BLOSUM62[:UNKNOWN])
     ratio = (evidence * observed / _BACKGROUND + _PSEUDOCOUNTS * expected_ratio) / (
         evidence + _PSEUDOCOUNTS
     )
-    scores = np.rint(np.log(np.maximum(ratio, 1e-9)) / _LAMBDA).astype(np.float32)
-    scores[depth == 0] = BLOSUM62[UNKNOWN]
-    return scores
+    return np.rint(np.log(np.maximum(ratio, 1e-9)) / _LAMBDA).astype(np.float32)

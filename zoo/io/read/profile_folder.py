@@ -1,15 +1,13 @@
 """A folder of profile files, named after their proteins."""
 
 from collections import defaultdict
+from itertools import islice
 from pathlib import Path
 
 from zoo.errors import InputError, located
 from zoo.io.escape import file_stem
-from zoo.io.read.profiles import ALIGNMENT_SUFFIXES
+from zoo.io.read.kinds import FASTA_EXTENSIONS, PROFILE_EXTENSIONS
 from zoo.io.read.text import read_lines, stem, suffix
-
-_PREFERENCE = (".pssm", ".mtx", ".sto", *ALIGNMENT_SUFFIXES)
-_FASTA_SUFFIXES = (".fasta", ".fa", ".faa", ".fas")
 
 
 class ProfileFolder:
@@ -30,13 +28,14 @@ class ProfileFolder:
 
 
 def _preference(path: Path) -> tuple[int, Path]:
-    known = (*_PREFERENCE, *_FASTA_SUFFIXES)
+    known = (*PROFILE_EXTENSIONS, *FASTA_EXTENSIONS)
     return known.index(suffix(path)) if suffix(path) in known else len(known), path
 
 
 def _is_bare_query(path: Path) -> bool:
     """People keep each search's query beside its result."""
-    if suffix(path) not in _FASTA_SUFFIXES:
+    if suffix(path) not in FASTA_EXTENSIONS:
         return False
     with located(path):
-        return sum(line.startswith(">") for line in read_lines(path)) < 2
+        headers = (line for line in read_lines(path) if line.startswith(">"))
+        return len(list(islice(headers, 2))) < 2

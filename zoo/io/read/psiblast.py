@@ -27,6 +27,8 @@ class Database:
 
     def profile(self, protein: Protein) -> Path | None:
         """The cached PSSM of a protein, or None if the search finds nothing."""
+        if not protein.sequence.strip("XO"):  # psiblast fails on a query that it reads as all X.
+            return None
         key = hashlib.sha256(f"{self._fingerprint}{protein.sequence}".encode()).hexdigest()
         cached = cache_folder() / "profiles" / key[:2] / f"{key}.pssm"
         if not cached.exists():

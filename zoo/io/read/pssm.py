@@ -1,12 +1,12 @@
 """PSI-BLAST's matrices: the ASCII PSSM of BLAST+ and of blastpgp, and makemat's `.mtx`."""
 
 import re
-from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
 
 from zoo.errors import InputError
+from zoo.io.read.text import split_lines
 from zoo.sequence import AMINO_ACIDS
 
 # blastpgp's columns are three wide, so a score of -10 touches the one before it.
@@ -27,8 +27,12 @@ def _columns(line: str) -> list[int] | None:
     return [letters.index(letter) for letter in AMINO_ACIDS]
 
 
-def parse_pssm(lines: Iterable[str]) -> tuple[str, np.ndarray]:
-    lines = iter(lines)
+def has_closing_statistics(text: str) -> bool:
+    return re.search(r"\sK\s+Lambda\b", text[-2000:]) is not None
+
+
+def parse_pssm(text: str) -> tuple[str, np.ndarray]:
+    lines = iter(split_lines(text))
     columns = next(filter(None, map(_columns, lines)), None)
     letters: list[str] = []
     scores, fields = [], None
@@ -52,8 +56,8 @@ def parse_pssm(lines: Iterable[str]) -> tuple[str, np.ndarray]:
     return "".join(letters), np.array(scores, np.float32)[:, columns]
 
 
-def parse_mtx(lines: Iterable[str]) -> tuple[str, np.ndarray]:
-    length, sequence, *rest = lines
+def parse_mtx(text: str) -> tuple[str, np.ndarray]:
+    length, sequence, *rest = split_lines(text)
     try:
         rows = np.array([line.split() for line in islice(rest, _MTX_STATISTICS, None)], np.float32)
         if not len(rows) == len(sequence) == int(length):

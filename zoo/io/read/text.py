@@ -1,21 +1,26 @@
-"""Lines from a text file, a gzip file or standard input."""
+"""The text of a file or of standard input, plain or compressed."""
 
-import gzip
 import io
 import os
 import sys
-import zlib
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Self
 
 from zoo.errors import InputError
+from zoo.files import without_compression
 from zoo.sequence import MAX_LENGTH, TOO_LONG
 
 STDIN = Path("-")
 MAX_TEXT = 5 * MAX_LENGTH
 """Characters in a line or a record: the longest protein, with room for layout and gaps."""
+MAX_WHOLE_TEXT, MAX_WHOLE_LINES = 500_000_000, 5_000_000
+"""For what must be held in memory at once: a profile, a structure or a database entry."""
+TOO_LARGE = f"over the limit of {MAX_WHOLE_TEXT // 10**6} MB or {MAX_WHOLE_LINES:,} lines of text"
+_START = 65_536
 
 
 def source_name(path: Path) -> str:
@@ -23,32 +28,92 @@ def source_name(path: Path) -> str:
 
 
 def stem(path: Path) -> str:
-    return os.fsencode(Path(path.name.removesuffix(".gz")).stem).decode(errors="replace")
+    """The id of a protein that its file does not name."""
+    if path == STDIN:
+        return "protein_1"
+    return os.fsencode(without_compression(path).stem).decode(errors="backslashreplace")
 
 
 def suffix(path: Path) -> str:
-    return Path(path.name.removesuffix(".gz")).suffix.lower()
+    return without_compression(path).suffix.lower()
+
+
+class TextFile:
+    """An open file whose `start` can be looked at before it is read, even if it is a pipe.
+
+    It is read once, by one of its methods. Errors do not name the file: callers locate them.
+    """
+
+    def __init__(self, path: Path) -> None:
+        from xopen import xopen
+
+        self.path = path
+        with ExitStack() as stack, _reading():
+            file = sys.stdin if path == STDIN else stack.enter_context(path.open("rb"))
+            # Given no name, xopen goes by the content. Browsers unpack files and keep the `.gz`.
+            nameless = stack.enter_context(open(file.fileno(), "rb", closefd=False))
+            self._text = stack.enter_context(
+                xopen(nameless, "rt", threads=0, encoding="utf-8-sig", errors="backslashreplace")
+            )
+            self.start: str = self._text.read(_START) + self._text.readline(MAX_TEXT + 1)
+            self.close = stack.pop_all().close
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def raw_lines(self) -> Iterator[str]:
+        """Every line, with its indentation and its line end."""
+        rest = iter(partial(self._text.readline, MAX_TEXT + 1), "")
+        with _reading():
+            for line in chain(io.StringIO(self.start), rest):
+                yield line
+                if len(line) > MAX_TEXT:
+                    raise InputError(f"a line is {TOO_LONG}")
+
+    def lines(self) -> Iterator[str]:
+        """The stripped lines that are not blank."""
+        return filter(None, map(strip_line, self.raw_lines()))
+
+    def whole(self) -> str:
+        """All of the text. A small compressed file may hold gigabytes, so there is a limit."""
+        parts, size, lines = [], 0, 0
+        with _reading():
+            for part in chain([self.start], iter(partial(self._text.read, 1 << 20), "")):
+                size, lines = size + len(part), lines + part.count("\n")
+                if size > MAX_WHOLE_TEXT or lines > MAX_WHOLE_LINES:
+                    raise InputError(f"the file is {TOO_LARGE}")
+                parts.append(part)
+        return "".join(parts)
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """The stripped lines that are not blank. Errors do not name the file: callers locate them."""
+    """The stripped lines of a file that are not blank."""
+    with TextFile(path) as file:
+        yield from file.lines()
+
+
+def split_lines(text: str) -> list[str]:
+    """The stripped lines of a text that are not blank."""
+    return list(filter(None, map(strip_line, text.split("\n"))))
+
+
+def strip_line(line: str) -> str:
+    # MMseqs2 ends its entries with a NUL, and `cat` leaves byte-order marks between files.
+    line = line.strip("\0\ufeff \t\n").strip()
+    if "\0" in line:
+        raise InputError("this is a binary or UTF-16 file; save it as plain UTF-8 text")
+    return line
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
     try:
-        source: Any = nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb")
-        with source as raw:
-            stream = gzip.GzipFile(fileobj=raw) if raw.peek(1)[:1] == b"\x1f" else raw
-            with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace") as text:
-                yield from _stripped(text)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(getattr(error, "strerror", None) or f"damaged gzip: {error}") from None
-
-
-def _stripped(text: io.TextIOWrapper) -> Iterator[str]:
-    while line := text.readline(MAX_TEXT + 1):
-        # MMseqs2 ends alignments with a NUL, and `cat` leaves byte-order marks between files.
-        stripped = line.strip("\0\ufeff \t\n").strip()
-        if "\0" in stripped:
-            raise InputError("this is a binary or UTF-16 file; save it as plain UTF-8 text")
-        if stripped:
-            yield stripped
-        if len(line) > MAX_TEXT:
-            raise InputError(f"a line is {TOO_LONG}")
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # The decompressors' errors share no narrower base class.
+        reason = getattr(error, "strerror", None)
+        raise InputError(reason or f"damaged gzip, bzip2, xz or zstd data: {error}") from None

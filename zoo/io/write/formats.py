@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from zoo.errors import InputError
+from zoo.files import without_compression
 from zoo.io.write import gff3, html, jalview, jsonl, psipred, summary, terminal, three_line, tsv
 from zoo.prediction import Prediction
 from zoo.tasks import Task
@@ -21,6 +23,8 @@ class Format:
     """Whether a file holds a single protein."""
     one_task: bool = False
     only_task: str | None = None
+    copy_whole: Callable[[IO[bytes], IO[bytes]], None] | None = None
+    """Makes the final file from all the records, if one of them can depend on later ones."""
 
     def choose_tasks(self, wanted: Sequence[str], offered: Sequence[str]) -> list[str]:
         """The tasks to write, from those asked for (perhaps none) and those of the model."""
@@ -46,7 +50,13 @@ FORMATS = {
         Format("jsonl", (".jsonl", ".ndjson"), jsonl.record),
         Format("3line", (".3line",), three_line.record, one_task=True),
         Format("gff3", (".gff3", ".gff"), gff3.record, gff3.header),
-        Format("jalview", (".jva", ".jalview", ".annotations"), jalview.record, jalview.header),
+        Format(
+            "jalview",
+            (".jva", ".jalview", ".annotations"),
+            jalview.record,
+            jalview.header,
+            copy_whole=jalview.copy_whole,
+        ),
         Format("ss2", (".ss2",), psipred.ss2, one_protein=True, only_task="ss3"),
         Format("horiz", (".horiz",), psipred.horiz, one_protein=True, only_task="ss3"),
         Format("html", (".html", ".htm"), html.record, html.header, html.footer),
@@ -54,14 +64,18 @@ FORMATS = {
 }
 
 
-def choose_format(name: str | None, output: Path | None, on_terminal: bool) -> Format:
+def format_by_extension(path: Path) -> Format | None:
+    name = without_compression(path).name.lower()
+    return next((format for format in FORMATS.values() if name.endswith(format.extensions)), None)
+
+
+def choose_format(name: str | None, output: Path, on_terminal: bool) -> Format:
     if name is not None:
         if name not in FORMATS:
             raise InputError(f"no format is called {name!r}; there are {', '.join(FORMATS)}")
         return FORMATS[name]
-    if output is None or not output.suffix:
-        return FORMATS["text" if output is None and on_terminal else "tsv"]
-    for format in FORMATS.values():
-        if output.name.lower().endswith(format.extensions):
-            return format
+    if not without_compression(output).suffix:
+        return FORMATS["text" if on_terminal else "tsv"]
+    if format := format_by_extension(output):
+        return format
     raise InputError(f"{output}: no format has this extension; name one with --format")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from urllib.parse import quote
 
-from zoo.io.write.legend import legend
+from zoo.io.write.legend import legend_of
 from zoo.prediction import Prediction
 from zoo.tasks import Task
 
@@ -33,9 +33,8 @@ def _features(prediction: Prediction) -> Iterator[tuple[str, int, int, str, str]
         totals = [0.0, *prediction.confidence[task].cumsum(dtype=float).tolist()]
         start = 1
         # Letters with one meaning, such as a coiled coil's a to g, make one feature.
-        for entry, run in groupby(
-            prediction.known_labels(task), legend(prediction.tasks[task]).get
-        ):
+        entries = legend_of(prediction.tasks[task], prediction.labels[task])
+        for entry, run in groupby(prediction.known_labels(task), entries.get):
             length = len(list(run))
             end = start + length - 1
             if entry and entry.term:

@@ -62,10 +62,30 @@ _LEGENDS = {
 }
 
 
+_BARREL = _LEGENDS["topology"] | {
+    "I": Entry("periplasmic side", "#e69f00", "non_cytoplasmic_polypeptide_region")
+}
+
+
 @cache
 def legend(task: Task) -> dict[str, Entry]:
     """The labels of a user's task stand for themselves."""
     return _LEGENDS.get(task.name) or {
-        letter: Entry(letter, _GREY) if letter in ".-" else Entry(letter, hue, "polypeptide_region")
-        for letter, hue in zip(task.letters, cycle(_OWN_COLOURS))
+        letter: Entry(letter, _GREY)
+        if _is_background(letter, task)
+        else Entry(letter, colour, "polypeptide_region")
+        for letter, colour in zip(task.letters, cycle(_OWN_COLOURS))
     }
+
+
+def legend_of(task: Task, labels: str) -> dict[str, Entry]:
+    """For one protein. A barrel sits in an outer membrane, whose inside is not the cytoplasm."""
+    return _BARREL if task.name == "topology" and "B" in labels else legend(task)
+
+
+def _is_background(letter: str, task: Task) -> bool:
+    if task.rare:
+        return letter not in task.rare
+    # Among other digits, 0 is a grade.
+    is_no = letter == "0" and not set(task.letters) & set("23456789")
+    return is_no or letter in ".-_~"

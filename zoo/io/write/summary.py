@@ -1,4 +1,4 @@
-"""A row a protein. Long runs of X count towards nothing but `length` and `unknown`."""
+"""A row a protein. Long runs of X count towards no share."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from functools import cache
 
 from zoo.io.escape import cell
 from zoo.prediction import Prediction, signal_length
-from zoo.tasks import SS8, UNLABELLED, Task
+from zoo.tasks import FEATURES, SS8, UNLABELLED, Task
 
 Value = str | int | float | None
 Column = Callable[[str], Value]
@@ -37,7 +37,7 @@ _COLUMNS: dict[str, dict[str, Column]] = {
     "ss3": {"helix": _share("H"), "strand": _share("E"), "coil": _share("C")},
     "topology": {"membrane_helices": _count("M+"), "membrane_strands": _count("B+")},
     "signal_peptide": {"cleavage_site": _cleavage_site},
-    "coiled_coil": {"coiled_coils": _count("[a-g]+")},
+    "coiled_coil": {"coiled_coils": _count(FEATURES["coiled_coil"])},
     "dna_binding": {"dna_binding": _share("B")},
     "protein_binding": {"protein_binding": _share("B")},
     "sa_relative": {"exposed_relative": _share("E")},
