@@ -57,8 +57,6 @@ def is_placeholder(text: str) -> bool:
 
 def are_words(line: str) -> bool:
     """Whether a line is prose, or a name before a sequence, and not residues in blocks."""
-    if is_placeholder(line):
-        return True
     words = [word for word in line.split() if _WORD.search(word)]
     if not words or len(words[0]) > _LONGEST_WORD or _are_blocks(words):
         return False

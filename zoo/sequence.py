@@ -3,7 +3,7 @@
 import re
 
 from zoo.errors import InputError, notices
-from zoo.lookalikes import are_three_letter_codes, are_words
+from zoo.lookalikes import are_three_letter_codes, are_words, is_placeholder
 
 AMINO_ACIDS = "ARNDCQEGHILKMFPSTWYV"
 MAX_LENGTH = 200_000
@@ -34,7 +34,8 @@ def clean(text: str, record: str) -> str:
     if are_three_letter_codes(text):
         raise InputError(f"{record}: these are three-letter codes; write one letter a residue")
     if not (is_plain and letters.isupper()):
-        if words := next(filter(are_words, text.splitlines()), None):
+        words = text if is_placeholder(text) else next(filter(are_words, text.splitlines()), None)
+        if words:
             raise InputError(f"{record}: {words.strip()[:40]!r} is text, not a sequence")
         letters = (letters if is_plain else _letters(text, record)).upper()
     if len(letters) > MAX_LENGTH:

@@ -217,3 +217,7 @@ def test_every_real_protein_is_read_as_it_is():
         for path in DATA.glob(pattern):
             expected = path.read_text().splitlines()[1::3]
             assert [protein.sequence for protein in zoo.read_fasta(path)] == expected, path
+
+
+def test_the_last_line_of_a_sequence_is_no_placeholder(read):
+    assert read(f">p\n{INSULIN[:60].lower()}\nnan") == [("p", "", INSULIN[:60] + "NAN")]

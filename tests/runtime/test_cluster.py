@@ -5,6 +5,7 @@ import pickle
 import shutil
 import signal
 import socket
+import subprocess
 from dataclasses import replace
 from itertools import count
 
@@ -12,7 +13,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import zoo
-from tests.helpers import random_sequence, run_zoo
+from tests.helpers import ZOO, random_sequence, run_zoo
 from zoo.manifest import Manifest
 from zoo.registry import PRETRAINED
 
@@ -88,3 +89,13 @@ def test_an_address_without_a_scheduler_is_an_error(monkeypatch):
 def test_a_model_on_a_cluster_pickles(client, cnn):
     copy = pickle.loads(pickle.dumps(zoo.load("cnn", cluster=client)))
     assert (copy.device, copy.predict("MKT").labels) == ("cluster", cnn.predict("MKT").labels)
+
+
+def test_a_scheduler_that_dies_is_one_line():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 100}
+    with LocalCluster(n_workers=0, **options) as cluster:
+        command = [*ZOO, "predict", zoo.EXAMPLE_FASTA, "--cluster", cluster.scheduler_address]
+        process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        assert "waiting for the cluster" in process.stderr.readline()
+    assert process.communicate()[1] == "zoo: error: the connection to the Dask scheduler was lost\n"
+    assert process.returncode == 2

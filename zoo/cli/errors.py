@@ -39,3 +39,10 @@ def _reason(error: Exception) -> str:
     if isinstance(error, OSError) and error.errno == errno.EBADF:
         return "the output is closed"
     return str(error)
+
+
+def silence_dask() -> None:
+    """Once imported, it logs a traceback for each attempt to reach a scheduler that has died."""
+    for name in ("distributed", "tornado", "asyncio"):
+        logger = logging.getLogger(name)
+        logger.handlers, logger.propagate = [logging.NullHandler()], False

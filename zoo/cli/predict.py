@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from zoo.cli.errors import silence_dask
 from zoo.cli.options import Backbone, Beam, Device, Members, Models, Threads
 from zoo.cli.outputs import choose_destinations, is_terminal
 from zoo.cli.progress import ResidueProgress
@@ -99,6 +100,8 @@ def predict(
     loaded = load(
         models, device, threads, beam, members=members, backbone=backbone, cluster=cluster
     )
+    if cluster is not None:
+        silence_dask()
 
     on_terminal = any(is_terminal(destination.path) for destination in destinations)
     with ResidueProgress(source.estimate_residues) as bar:

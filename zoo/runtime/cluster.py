@@ -4,9 +4,11 @@ import weakref
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from typing import Any
 
 from distributed import Client, Future, KilledWorker
+from distributed.comm import CommClosedError
 
 from zoo.errors import ZooError, notices
 from zoo.prediction import Prediction
@@ -17,6 +19,7 @@ from zoo.runtime.engine import Progress, Settings
 from zoo.runtime.predictor import Request, load_again
 
 _CONNECT_SECONDS = 15
+_LOST = "the connection to the Dask scheduler was lost"
 
 
 class ClusterPredictor:
@@ -43,20 +46,32 @@ class ClusterPredictor:
     def predict(self, chunks: Iterable[list[Protein]], progress: Progress) -> Iterator[Prediction]:
         """Two chunks are under way for each worker thread, which bounds this process's memory."""
         waiting: deque[Future] = deque()
-        if not self._client.nthreads():
+        if not self._worker_threads():
             notices.warning("waiting for the cluster's first worker")
         try:
             for chunk in chunks:
-                # The proteins travel inside the task, so the scheduler can rerun a lost one.
-                waiting.append(
-                    self._client.submit(_predict, self._request, _Whole(chunk), pure=False)
-                )
-                while len(waiting) >= 2 * max(1, sum(self._client.nthreads().values())):
+                with _talking_to_the_scheduler():
+                    # The proteins travel inside the task, so the scheduler can rerun a lost one.
+                    task = self._client.submit(_predict, self._request, _Whole(chunk), pure=False)
+                waiting.append(task)
+                while len(waiting) >= 2 * max(1, self._worker_threads()):
                     yield from _results(waiting.popleft(), progress)
             while waiting:
                 yield from _results(waiting.popleft(), progress)
         finally:
             waiting.clear()  # Dask cancels a task whose future is gone.
+
+    def _worker_threads(self) -> int:
+        with _talking_to_the_scheduler():
+            return sum(self._client.nthreads().values())
+
+
+@contextmanager
+def _talking_to_the_scheduler() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # By how far it has got with reconnecting, Dask fails in many ways.
+        raise ZooError(_LOST) from error
 
 
 class _Whole:
@@ -73,8 +88,8 @@ def _results(future: Future, progress: Progress) -> list[Prediction]:
         raise ZooError(
             "several workers died on the same proteins; are they out of memory?"
         ) from error
-    except CancelledError as error:
-        raise ZooError("the connection to the Dask scheduler was lost") from error
+    except (CancelledError, CommClosedError) as error:
+        raise ZooError(_LOST) from error
     progress(sum(len(prediction.sequence) for prediction in predictions))
     return predictions
 

@@ -151,7 +151,8 @@ def _is_a3m(start: str, lines: list[str]) -> bool:
     if set(widths[:-1]) != {len(rows[0])} or widths[-1] > widths[0]:
         return False
     has_insertions = any(len(row) > len(rows[0]) for row in rows)
-    return bool(nul) or (has_insertions and any("-" in row for row in rows))
+    ends_like_mmseqs = bool(nul) and widths[-1] == widths[0]
+    return ends_like_mmseqs or (has_insertions and any("-" in row for row in rows))
 
 
 def _has_labels(lines: list[str]) -> bool:

@@ -31,8 +31,8 @@ def parse_pdb(file: TextFile) -> Iterator[Entry]:
     declared = {line[11:12]: line[13:17].strip() for line in seqres}
     for record in parse_records("\n".join(seqres), "pdb-seqres", "PDB"):
         chain, sequence = record.annotations["chain"], str(record.seq)
-        if declared[chain].isdigit() and len(sequence) < int(declared[chain]):
-            raise InputError(f"the SEQRES lines of chain {chain!r} are cut short")
+        if declared[chain].isdigit() and len(sequence) != int(declared[chain]):
+            raise InputError(f"the SEQRES lines of chain {chain!r} are cut short or damaged")
         yield _chain(file, chain, sequence)
 
 
