@@ -8,7 +8,7 @@ import zoo
 from tests.helpers import TINY, mutated, needs_program, pssm_text, random_profile, random_sequence
 from tests.io.test_writers import render
 from zoo.architecture import ARCHITECTURES
-from zoo.cli import app
+from zoo.cli.app import app
 from zoo.io.write.formats import FORMATS
 from zoo.manifest import Manifest
 from zoo.sequence import AMINO_ACIDS

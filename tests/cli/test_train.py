@@ -3,7 +3,7 @@ from typer.testing import CliRunner
 import zoo
 from tests.helpers import tiny_architecture, toy_chains
 from zoo.architecture import ARCHITECTURES
-from zoo.cli import app
+from zoo.cli.app import app
 from zoo.data import splits
 from zoo.manifest import Manifest
 from zoo_export.cli import app as export_app

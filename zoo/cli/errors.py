@@ -43,6 +43,6 @@ def _reason(error: Exception) -> str:
 
 def silence_dask() -> None:
     """Once imported, it logs a traceback for each attempt to reach a scheduler that has died."""
-    for name in ("distributed", "tornado", "asyncio"):
-        logger = logging.getLogger(name)
-        logger.handlers, logger.propagate = [logging.NullHandler()], False
+    for name in list(logging.root.manager.loggerDict):
+        if name.startswith(("distributed", "tornado", "asyncio")):
+            logging.getLogger(name).disabled = True
