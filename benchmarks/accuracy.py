@@ -9,15 +9,17 @@ from typing import Any
 import zoo
 from benchmarks import ensembles, precision
 from benchmarks.reference import conditioned_network, given_labels
-from zoo.data.chain import Chain
-from zoo.data.feature_sets import is_exported, proteome, tmbed_test
-from zoo.data.splits import structure_split
-from zoo.data.task_splits import held_out_sets, is_fair_test, multitask_split
-from zoo.evaluation.metrics import Ratio, Score, correct_residues, pooled
-from zoo.evaluation.report import score_labels, score_tasks
-from zoo.features import encode
-from zoo.registry import find
-from zoo.tasks import SS8, TASKS
+from zoo.artifacts.registry import find
+from zoo.core.chain import Chain
+from zoo.core.features import encode
+from zoo.data.catalogue import held_out_sets, public_split
+from zoo.data.sets import tmbed
+from zoo.data.sets.binding import is_exported
+from zoo.data.sets.proteomes import proteome
+from zoo.evaluation.fairness import usable_tests
+from zoo.evaluation.report import score_tasks
+from zoo.tasks import SIGNAL_PEPTIDE, SS8, TOPOLOGY
+from zoo.tasks.metrics import Ratio, Score, correct_residues, pooled
 
 _FINDINGS = {
     "membrane_helix": ("topology", "M"),
@@ -37,7 +39,7 @@ _STRIDES = {
 
 @cache
 def _chains(name: str) -> list[Chain]:
-    return held_out_sets()[name]()
+    return held_out_sets()[name].read()
 
 
 def _sample(name: str, chains: Sequence[Chain], stride: int) -> list[Chain]:
@@ -58,36 +60,35 @@ def _predict(model: zoo.Model, chains: Sequence[Chain]) -> list[zoo.Prediction]:
 def measure(name: str, whole: bool) -> dict[str, Any]:
     """Unless `whole`, a model with a large backbone gets samples of the large sets."""
     model, manifest = zoo.load(name, device="cpu"), find(name)[1]
-    strides = {} if whole or not manifest.architecture.get("frozen") else _STRIDES
+    strides = {} if whole or not manifest.architecture.is_frozen else _STRIDES
     results: dict[str, Any] = {"fingerprint": model.fingerprint, "strides": strides, "sets": {}}
-    for set_name in held_out_sets():
-        if is_fair_test(set_name, manifest):
-            print(f"{name} on {set_name}", file=sys.stderr)
-            chains = _sample(set_name, _chains(set_name), strides.get(set_name, 1))
-            predictions = _predict(model, chains)
-            results["sets"][set_name] = score_tasks(chains, predictions)
-            if set_name == "tmbed":
-                results["tmbed_itself"] = _tmbed_itself(chains)
-                results["dna_in_exported_proteins"] = _dna_in_exported(chains, predictions)
-            if set_name == "cb513_profiles" and manifest.members:
-                results["ensemble"] = ensembles.measure(name, chains, predictions)
+    for set_name in usable_tests([manifest]):
+        print(f"{name} on {set_name}", file=sys.stderr)
+        chains = _sample(set_name, _chains(set_name), strides.get(set_name, 1))
+        predictions = _predict(model, chains)
+        results["sets"][set_name] = score_tasks(chains, predictions)
+        if set_name == "tmbed":
+            results["tmbed_itself"] = _tmbed_itself(chains)
+            results["dna_in_exported_proteins"] = _dna_in_exported(chains, predictions)
+        if set_name == "cb513_profiles" and manifest.members:
+            results["ensemble"] = ensembles.measure(name, chains, predictions)
 
-    if manifest.decoder == "beam":
+    if manifest.architecture.decoder == "beam":
         results["true_labels_fed_back"] = fed_back_q8(name, _chains("cb513_profiles"))
     if manifest.members:  # One member's validation chains trained the others.
         return results
-    split = structure_split if manifest.architecture["family"] == "cnn" else multitask_split
-    validation = [c for c in split(manifest.training["seed"]).validation if c.has("ss8")]
-    if manifest.decoder == "windows":
+    holds_out_the_fifth = manifest.kept_from["structure_fifth"] != "none"
+    validation = public_split([SS8], manifest.training["seed"], holds_out_the_fifth)[0].validation
+    if manifest.architecture.backbone:
         results["precision"] = precision.measure(name, validation[:: strides.get("validation", 1)])
-    if not manifest.architecture.get("frozen"):
+    if not manifest.architecture.is_frozen:
         bare = [chain.without_profile() for chain in validation]
         correct = _correct(model, validation if manifest.profile_rules else bare)
         results["validation_q8"] = pooled(correct)
-    if manifest.decoder == "beam":
+    if manifest.architecture.decoder == "beam":
         pairs = zip(correct, _correct(zoo.load("cnn", device="cpu"), validation), strict=True)
         results["gain_over_cnn"] = pooled([(own - other, n) for (own, n), (other, _) in pairs])
-    if "topology" in manifest.tasks:
+    if "topology" in model.tasks:
         proteins = proteome("e_coli")[:: strides.get("e_coli", 1)]
         shares = proteome_shares(list(model.predict_many(proteins)))
         results["e_coli"] = {"proteins": len(proteins), **shares}
@@ -96,7 +97,7 @@ def measure(name: str, whole: bool) -> dict[str, Any]:
 
 def _correct(model: zoo.Model, chains: Sequence[Chain]) -> list[Ratio]:
     pairs = zip(chains, model.predict_many(chain.protein for chain in chains), strict=True)
-    return [correct_residues(chain.labels["ss8"], p.labels["ss8"]) for chain, p in pairs]
+    return [correct_residues(SS8.truth(chain), p.labels["ss8"]) for chain, p in pairs]
 
 
 def proteome_shares(predictions: Sequence[zoo.Prediction]) -> dict[str, float]:
@@ -122,22 +123,20 @@ def _dna_in_exported(
 
 
 def _tmbed_itself(chains: Sequence[Chain]) -> dict[str, Any]:
-    theirs = {chain.protein.id: chain for chain in tmbed_test("cv_00.pred")}
+    theirs = {chain.protein.id: chain for chain in tmbed.scored_fold("cv_00.pred")}
     pairs = [(chain, theirs[chain.protein.id]) for chain in chains]
     return {
-        task: score_labels(
-            TASKS[task], [(true.truth(task), own.truth(task)) for true, own in pairs]
-        )
-        for task in ("topology", "signal_peptide")
+        task.name: task.score_labels([(task.truth(true), task.truth(own)) for true, own in pairs])
+        for task in (TOPOLOGY, SIGNAL_PEPTIDE)
     }
 
 
 def fed_back_q8(model: str, chains: Sequence[Chain]) -> Score | None:
     """Q8 when each residue is given the true labels before it. No user can have this."""
-    network, margin = conditioned_network(model), find(model)[1].margin
+    network, margin = conditioned_network(model), find(model)[1].architecture.margin
     ratios = []
     for chain in chains:
-        truth = chain.labels["ss8"]
+        truth = SS8.truth(chain)
         outputs = given_labels(network, encode(chain.protein), SS8.encode(truth)[None], margin)[0]
-        ratios.append(correct_residues(truth, SS8.decode(outputs.argmax(axis=1))))
+        ratios.append(correct_residues(truth, SS8.spell(outputs.argmax(axis=1))))
     return pooled(ratios)

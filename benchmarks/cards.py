@@ -11,9 +11,9 @@ import zoo
 from benchmarks.plot import plot_choice, plot_ensembles
 from benchmarks.quoted import NO_SAMPLING, PAPER, QI_TABLE, TABLE_1
 from benchmarks.store import stored
-from zoo.architecture import ARCHITECTURES, EsmArchitecture
-from zoo.backbone import layout
-from zoo.registry import find, select
+from zoo.artifacts.backbone import layout
+from zoo.artifacts.registry import find, select
+from zoo.families import ARCHITECTURES
 from zoo.training.recipes import RECIPES
 
 ROOT = Path(__file__).parent.parent
@@ -84,11 +84,11 @@ def pages() -> dict[Path, str]:
 def _backbone_megabytes() -> dict[str, dict[str, int]]:
     return {
         name: {
-            "download": round(shape.checkpoint_bytes / 1e6),
-            "kept": round(sum(stored.length for stored in layout(shape).values()) / 1e6),
+            "download": round(backbone.checkpoint_bytes / 1e6),
+            "kept": round(sum(stored.length for stored in layout(backbone).values()) / 1e6),
         }
         for name, shape in ARCHITECTURES.items()
-        if isinstance(shape, EsmArchitecture) and shape.frozen
+        if shape.is_frozen and (backbone := shape.backbone)
     }
 
 

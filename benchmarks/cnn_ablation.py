@@ -6,39 +6,38 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import keras
+import msgspec
 import numpy as np
 
-from zoo.architecture import ARCHITECTURES, ConvArchitecture
-from zoo.cache import cache_folder
-from zoo.data.chain import Chain
-from zoo.data.sets import TEST_SETS
-from zoo.data.splits import Split, structure_split
-from zoo.evaluation.metrics import share_correct
-from zoo.manifest import checksum
-from zoo.registry import find
-from zoo.runtime.labelling import Batch
+from zoo.artifacts.manifest import checksum
+from zoo.core.cache import cache_folder
+from zoo.core.chain import Chain
+from zoo.data.catalogue import public_split
+from zoo.data.sets import cb513
+from zoo.data.splits import Split
+from zoo.families.cnn.architecture import PRESETS, BusiaJaitlyArchitecture
+from zoo.families.rows import Example, is_known
 from zoo.tasks import SS8
-from zoo.training.cnn_trainer import CnnTrainer
-from zoo.training.examples import to_example, to_rows
+from zoo.tasks.metrics import share_correct
 from zoo.training.recipes import RECIPES, CnnRecipe
-from zoo.training.rules import true_labels
-from zoo.training.trainer import Start
-from zoo.weights import load_weights
+from zoo.training.scheduled_sampling import KerasDecoder
+from zoo.training.start import FROM_SCRATCH, Start
+from zoo.training.trainer import Trainer
 
-_FINAL = ConvArchitecture()
-_PLAIN = replace(_FINAL, skip_filters=0)
-_SMALL = replace(_PLAIN, blocks=1, multi_widths=(3, 5, 7), multi_filters=32, single_width=0)
+_FINAL = PRESETS["cnn"]
+_PLAIN = _FINAL.changed(skip_filters=0)
+_SMALL = _PLAIN.changed(blocks=1, multi_widths=(3, 5, 7), multi_filters=32, single_width=0)
 # A block of one single-scale convolution is a multi-scale one with one width.
-_ONE_SCALE = replace(_SMALL, multi_widths=(7,), window=17, dense_layers=5)
+_ONE_SCALE = _SMALL.changed(multi_widths=(7,), window=17, dense_layers=5)
 ROWS = [
-    ARCHITECTURES["window_mlp"],
+    PRESETS["window_mlp"],
     _ONE_SCALE,
-    replace(_ONE_SCALE, blocks=2),
-    replace(_SMALL, dense_layers=5),
+    _ONE_SCALE.changed(blocks=2),
+    _SMALL.changed(dense_layers=5),
     _SMALL,
-    replace(_SMALL, single_width=7, single_filters=32),
+    _SMALL.changed(single_width=7, single_filters=32),
     _PLAIN,
-    replace(_PLAIN, blocks=5),
+    _PLAIN.changed(blocks=5),
     _FINAL,
 ]
 BEAMS = (1, 2, 4, 8, 16)
@@ -46,13 +45,13 @@ Sets = dict[str, list[Chain]]
 
 
 def measure(epochs: int) -> dict[str, Any]:
-    split = structure_split(seed=0)
-    sets = {"validation": split.validation, "cb513_profiles": TEST_SETS["cb513_profiles"]()}
+    split = public_split([SS8], seed=0, holds_out_every_test=False)[0]
+    sets = {"validation": split.validation, "cb513_profiles": cb513.with_profiles()}
     return {
         "recipe": asdict(row_recipe(epochs)),
         "rows": [row(shape, row_recipe(epochs), split, sets) for shape in ROWS],
         "conditioning": {
-            name: conditioning(recipe, load_weights(*find("cnn")), split, sets)
+            name: conditioning(recipe, Start.of("cnn", _FINAL), split, sets)
             for name, recipe in conditioning_recipes().items()
         },
     }
@@ -74,16 +73,20 @@ def conditioning_recipes() -> dict[str, CnnRecipe]:
 def row(shape: Any, recipe: CnnRecipe, split: Split, sets: Sets) -> dict[str, Any]:
     trainer = train(shape, recipe, split)
     return {
-        "architecture": asdict(shape),
+        "architecture": msgspec.to_builtins(shape) | {"heads": shape.head_names},
         "steps": int(trainer.model.optimizer.iterations.numpy()),
         "q8": {name: _q8(trainer, chains) for name, chains in sets.items()},
     }
 
 
 def conditioning(
-    recipe: CnnRecipe, start: Start, split: Split, sets: Sets, shape: ConvArchitecture = _FINAL
+    recipe: CnnRecipe,
+    start: Start,
+    split: Split,
+    sets: Sets,
+    shape: BusiaJaitlyArchitecture = _FINAL,
 ) -> dict[str, Any]:
-    trainer = train(replace(shape, conditioned=True), recipe, split, start)
+    trainer = train(shape.changed(conditioned=True), recipe, split, start)
     return {
         "recipe": asdict(recipe),
         "fed_back": {name: _fed_back_q8(trainer, chains) for name, chains in sets.items()},
@@ -95,29 +98,32 @@ def conditioning(
 
 
 def train(
-    shape: ConvArchitecture, recipe: CnnRecipe, split: Split, start: Start = None
-) -> CnnTrainer:
+    shape: BusiaJaitlyArchitecture, recipe: CnnRecipe, split: Split, start: Start = FROM_SCRATCH
+) -> Trainer:
     """The run stays in the cache, so that a killed ablation resumes."""
     keras.backend.clear_session()
-    trainer = CnnTrainer(shape, recipe, split, seed=0)
-    folder = cache_folder() / "ablation" / checksum(repr(trainer.settings(start)).encode())[:16]
+    trainer = Trainer(shape, recipe, split, start=start)
+    folder = cache_folder() / "ablation" / checksum(repr(trainer.settings()).encode())[:16]
     print(f"training in {folder}", file=sys.stderr)
-    trainer.fit(folder, start)
+    trainer.fit(folder)
     return trainer
 
 
-def _q8(trainer: CnnTrainer, chains: Sequence[Chain], beam: int = 1) -> float:
-    scored = trainer.score(chains, beam)
-    if trainer.architecture.conditioned:
-        labels = np.concatenate([own.path for own in scored])
+def _q8(trainer: Trainer, chains: Sequence[Chain], beam: int = 1) -> float:
+    shape = trainer.plan.architecture
+    paths: list[Any]
+    if step := shape.build_step():
+        paths = [own.path for own in KerasDecoder(shape, step, trainer.model).score(chains, beam)]
     else:
-        labels = Batch(scored).scores["ss8"].argmax(axis=0)
-    return round(100 * share_correct(true_labels(chains, SS8), labels), 2)
+        paths = [own.heads["ss8"].argmax(axis=1) for own in trainer.plan.score(chains)]
+    return round(100 * share_correct(SS8.true_columns(chains), np.concatenate(paths)), 2)
 
 
-def _fed_back_q8(trainer: CnnTrainer, chains: Sequence[Chain]) -> float:
-    examples = [to_example(chain, [SS8]) for chain in chains]
-    truth = [example.targets["ss8"] for example in examples]
-    inputs, targets = to_rows(examples, trainer.architecture.margin, 2048, truth)
-    outputs = trainer.model.predict(inputs, batch_size=1, verbose=0)["ss8"]
-    return round(100 * share_correct(targets["ss8"], outputs.argmax(axis=2)), 2)
+def _fed_back_q8(trainer: Trainer, chains: Sequence[Chain]) -> float:
+    shape: Any = trainer.plan.architecture
+    inputs, targets = shape.rows([Example.of(chain, [SS8]) for chain in chains], 2048)
+    outputs, known = (
+        trainer.model.predict(inputs, batch_size=1, verbose=0),
+        is_known(targets["ss8"]),
+    )
+    return round(SS8.validation_score(targets["ss8"][known], outputs["ss8"][known]), 2)

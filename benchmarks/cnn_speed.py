@@ -9,10 +9,10 @@ import numpy as np
 import zoo
 from benchmarks.reference import conditioned_network, window_search
 from benchmarks.timing import count_residues, median_seconds
-from zoo.features import NO_SEQUENCE, encode
-from zoo.registry import find
-from zoo.runtime.beam import DEFAULT_BEAM
-from zoo.weights import load_weights
+from zoo.artifacts.registry import find
+from zoo.artifacts.weights import load_weights
+from zoo.core.features import NO_SEQUENCE, encode
+from zoo.decoding.beam import DEFAULT_BEAM
 
 _PAPER_LENGTH, _PAPER_BATCH = 700, 50
 _WINDOW_SHARE = 6
@@ -29,11 +29,14 @@ def measure(proteins: Sequence[zoo.Protein], repeats: int) -> dict[str, Any]:
         {
             "matrix": lambda: matrix @ matrix,
             "cnn": lambda: list(cnn.predict_many(proteins)),
-            "keras": _keras_job(proteins, manifest.margin),
+            "keras": _keras_job(proteins, manifest.architecture.margin),
             "beam": lambda: list(conditioned.predict_many(proteins)),
             "few_beam": lambda: list(conditioned.predict_many(few)),
             "few_windows": lambda: window_search(
-                network, [encode(protein) for protein in few], manifest.margin, DEFAULT_BEAM
+                network,
+                [encode(protein) for protein in few],
+                manifest.architecture.margin,
+                DEFAULT_BEAM,
             ),
         },
         repeats,

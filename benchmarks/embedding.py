@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
-from zoo.blosum import BLOSUM62
-from zoo.registry import find
-from zoo.sequence import AMINO_ACIDS
+from zoo.artifacts.registry import find
+from zoo.core.blosum import BLOSUM62
+from zoo.core.sequence import AMINO_ACIDS
 from zoo.training.natural import proteome_embedding
 
 _GROUPS = {
@@ -22,11 +22,8 @@ _GROUPS = {
 
 def natural_embedding() -> np.ndarray:
     """What the shipped `multitask` started from."""
-    manifest = find("multitask")[1]
-    width, windows = (
-        manifest.architecture["embedding"],
-        manifest.training["recipe"]["natural_windows"],
-    )
+    manifest: Any = find("multitask")[1]
+    width, windows = manifest.architecture.embedding, manifest.training["recipe"]["natural_windows"]
     return proteome_embedding(width, windows, manifest.training["seed"])
 
 

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 import zoo
-from zoo.data.chain import Chain
-from zoo.evaluation.metrics import correct_residues, pooled
-from zoo.registry import ModelName, select
+from zoo.artifacts.registry import ModelName, select
+from zoo.core.chain import Chain
+from zoo.tasks import SS8
+from zoo.tasks.metrics import correct_residues, pooled
 
 SUBSETS = {2: 5, 3: 4, 5: 3}
 """How many of each size are scored."""
@@ -30,7 +31,7 @@ def measure(
 
     def correct(labels: Sequence[str]) -> np.ndarray:
         pairs = zip(chains, labels, strict=True)
-        return np.array([correct_residues(chain.truth("ss8"), own) for chain, own in pairs])
+        return np.array([correct_residues(SS8.truth(chain), own) for chain, own in pairs])
 
     alone = [predict([number]) for number in range(len(folders))]
     by_size = {1: [correct(labels) for labels in alone]}

@@ -3,27 +3,31 @@
 import sys
 import tempfile
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import keras
+import msgspec
 import numpy as np
 from scipy.stats import norm
 
 from benchmarks.embedding import natural_embedding
-from zoo.architecture import WindowArchitecture
-from zoo.data.chain import Chain
+from zoo.core.chain import UNLABELLED, Chain
+from zoo.core.features import NO_LABEL
+from zoo.data.catalogue import held_out_sets, public_split
 from zoo.data.splits import Split
-from zoo.data.task_splits import held_out_sets, multitask_split
-from zoo.evaluation.metrics import Ratio, correct_in_any_register, correct_residues
-from zoo.evaluation.segments import match_segments
-from zoo.features import NO_LABEL
-from zoo.runtime.labelling import Batch, Rule, Scored
-from zoo.tasks import HEADS, TASKS, UNLABELLED
+from zoo.families.multitask.architecture import MultitaskArchitecture
+from zoo.tasks import HEADS, TASKS
+from zoo.tasks.base import Rule
+from zoo.tasks.coils import correct_in_any_register
+from zoo.tasks.labelling import Batch, Scored
+from zoo.tasks.letters import LetterTask
+from zoo.tasks.metrics import Ratio, correct_residues, match_segments
 from zoo.training.recipes import RECIPES, MultitaskRecipe
-from zoo.training.rules import fit_rules, true_labels
-from zoo.training.window_trainer import WindowTrainer
+from zoo.training.rules import fit_rules
+from zoo.training.start import Start
+from zoo.training.trainer import Trainer
 
 
 class Column(NamedTuple):
@@ -58,7 +62,7 @@ ROWS = {
     "cc (seg)": ("coiled_coil", "coil_fifth"),
     "ppi": ("protein_binding", "ppi_60_profiles"),
 }
-SHAPE = WindowArchitecture(window=19, hidden_units=128)
+SHAPE = MultitaskArchitecture(heads=HEADS, window=19, hidden_units=128)
 Cells = dict[str, Ratio]
 """A ratio for each row."""
 
@@ -79,7 +83,7 @@ def measure(folds: int, task_residues: int) -> dict[str, Any]:
     return {
         "folds": folds,
         "task_residues": task_residues,
-        "architecture": asdict(SHAPE),
+        "architecture": msgspec.to_builtins(SHAPE) | {"heads": SHAPE.head_names},
         "rows": {
             row: {
                 "set": test_set,
@@ -101,13 +105,13 @@ def z_test(first: Ratio, second: Ratio) -> float:
 
 
 def _fold(fold: int, task_residues: int, embedding: np.ndarray) -> dict[str, Cells]:
-    split, readers = multitask_split(seed=0, fold=fold), held_out_sets(fold)
-    sets = {name: readers[name]() for name in {name for _, name in ROWS.values()}}
+    split, readers = public_split(HEADS, seed=0, fold=fold)[0], held_out_sets(fold)
+    sets = {name: readers[name].read() for name in {name for _, name in ROWS.values()}}
     table: dict[str, Cells] = {}
     for name, column in COLUMNS.items():
         cells = table[name] = {}
-        for heads in [tuple(HEADS)] if column.multitask else [(task,) for task in TASKS]:
-            print(f"fold {fold}, {name}: {', '.join(heads)}", file=sys.stderr)
+        for heads in [HEADS] if column.multitask else [(task,) for task in TASKS.values()]:
+            print(f"fold {fold}, {name}: {', '.join(t.name for t in heads)}", file=sys.stderr)
             trainer = _train(column, heads, split, task_residues, embedding)
             cells |= _cells(trainer, sets, viterbi=False)
     table[FINAL] = _cells(trainer, sets, viterbi=True)
@@ -115,33 +119,41 @@ def _fold(fold: int, task_residues: int, embedding: np.ndarray) -> dict[str, Cel
 
 
 def _train(
-    column: Column, heads: tuple[str, ...], split: Split, residues: int, embedding: np.ndarray
-) -> WindowTrainer:
+    column: Column,
+    heads: tuple[LetterTask, ...],
+    split: Split,
+    residues: int,
+    embedding: np.ndarray,
+) -> Trainer:
     keras.backend.clear_session()
     width = SHAPE.embedding * column.embedding
-    shape = replace(SHAPE, heads=heads, embedding=width, reads_profile=column.profile)
+    shape = SHAPE.changed(heads=heads, embedding=width, reads_profile=column.profile)
     recipe = RECIPES["default"]["multitask"]
     assert isinstance(recipe, MultitaskRecipe)
     recipe = replace(
         recipe,
         late_tasks={},
+        natural_windows=0,
         epochs=2 + column.multitask,
         pretraining_epochs=int(column.multitask),
         epoch_residues=residues * len(heads) // 2,
         batch_residues=2048,
     )
-    trainer = WindowTrainer(shape, recipe, split, seed=0)
+    trainer = Trainer(
+        shape, recipe, split, start=Start({"embedding.table": embedding} if column.natural else {})
+    )
     with tempfile.TemporaryDirectory() as folder:
-        trainer.fit(Path(folder), {"embedding.table": embedding} if column.natural else {})
+        trainer.fit(Path(folder))
     return trainer
 
 
-def _cells(trainer: WindowTrainer, sets: dict[str, list[Chain]], viterbi: bool) -> Cells:
+def _cells(trainer: Trainer, sets: dict[str, list[Chain]], viterbi: bool) -> Cells:
     """Without Viterbi, each head's likeliest label at the validation set's class frequencies."""
-    heads, (training, validation) = trainer.architecture.heads, trainer.split
-    validation = [chain for chain in validation if any(map(chain.has, heads))]
-    scored = trainer.score(validation)
-    rules = fit_rules(training, validation, scored, viterbi=True) if viterbi else {}
+    tasks, (training, validation) = trainer.plan.architecture.heads, trainer.plan.split
+    heads = [task.name for task in tasks]
+    validation = [chain for chain in validation if any(task.is_in(chain) for task in tasks)]
+    scored = trainer.plan.score(validation)
+    rules = fit_rules(tasks, training, validation, scored, may_smooth=True) if viterbi else {}
     offsets = {head: _frequency_offset(head, validation, scored) for head in heads if head in TASKS}
     # The shipped thresholds give up accuracy for recall, which is not what this table compares.
     rules |= {task: Rule(offsets[task].tolist()) for task in rules if task.endswith("_binding")}
@@ -150,22 +162,24 @@ def _cells(trainer: WindowTrainer, sets: dict[str, list[Chain]], viterbi: bool) 
         rows = {row: task for row, (task, own) in ROWS.items() if own == name and task in heads}
         if not rows:
             continue
-        tested = trainer.score(chains)
+        tested = trainer.plan.score(chains)
         if viterbi:
-            labels = Batch(tested).label(rules)[0]
+            labels = Batch(tested, tasks).decode(rules).labels
         else:
             joined = {t: np.concatenate([s.heads[t] for s in tested]) for t in rows.values()}
             labels = {t: (scores + offsets[t]).argmax(axis=1) for t, scores in joined.items()}
         for row, task in rows.items():
-            texts = TASKS[task].decode_each(labels[task], [len(chain) for chain in chains])
-            ratios = [row_ratio(row, c.truth(task), x) for c, x in zip(chains, texts, strict=True)]
+            texts = TASKS[task].spell_each(labels[task], [len(chain) for chain in chains])
+            ratios = [
+                row_ratio(row, TASKS[task].truth(c), x) for c, x in zip(chains, texts, strict=True)
+            ]
             cells[row] = tuple(np.sum(ratios, axis=0))
     return cells
 
 
 def _frequency_offset(task: str, chains: Sequence[Chain], scored: Sequence[Scored]) -> np.ndarray:
     """Undoes the oversampling of rare classes, which the paper did not have."""
-    truth = true_labels(chains, TASKS[task])
+    truth = TASKS[task].true_columns(chains)
     expected = np.exp(np.concatenate([s.heads[task] for s in scored])[truth != NO_LABEL]).sum(
         axis=0
     )

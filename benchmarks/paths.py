@@ -15,14 +15,14 @@ import zoo
 from benchmarks.peers import run
 from benchmarks.timing import count_residues, drain, median_seconds
 from benchmarks.workloads import PROFILE_TEXTS, start_of, workloads, write_fasta
-from zoo.features import tokenise
+from zoo.artifacts.registry import DEFAULT_MODEL, find
+from zoo.core.features import Arrays, tokenise
+from zoo.families.esm2.inputs import windowed
 from zoo.io.read.inputs import Inputs
 from zoo.io.write.formats import FORMATS
-from zoo.registry import DEFAULT_MODEL, find
 from zoo.runtime.cores import available_cores
 from zoo.runtime.engine import graph_name
 from zoo.runtime.session import Graph, open_session
-from zoo.runtime.windows import windowed
 
 Proteins = Sequence[zoo.Protein]
 _SMALL = ("peptide", "protein")
@@ -108,7 +108,8 @@ def _bare_calls(proteins: Proteins) -> Callable[[], object]:
     session = open_session(Graph.read(folder, manifest, graph_name(manifest, "cpu")), "cpu", 1)
     feeds: list[dict[str, np.ndarray]] = []
 
-    def note(windows: Sequence[np.ndarray]) -> list[np.ndarray]:
+    def note(rows: Sequence[Arrays]) -> list[np.ndarray]:
+        windows = [row["tokens"] for row in rows]
         feeds.extend({"tokens": x[None]} for x in sorted(windows, key=len, reverse=True))
         return [x[:, None] for x in windows]
 
@@ -116,7 +117,7 @@ def _bare_calls(proteins: Proteins) -> Callable[[], object]:
 
     def call() -> None:
         with ThreadPoolExecutor(available_cores()) as pool:
-            deque(pool.map(partial(session.run, manifest.heads), feeds), 0)
+            deque(pool.map(partial(session.run, manifest.architecture.head_names), feeds), 0)
 
     return call
 
@@ -127,7 +128,7 @@ def _writers(proteins: Proteins, repeats: int) -> dict[str, int]:
     predictions = list(model.predict_many(part))
 
     def write(name: str) -> list[str]:
-        tasks = FORMATS[name].choose_tasks([], model.tasks)
+        tasks = [task.name for task in FORMATS[name].choose_tasks([], predictions[0].tasks)]
         return [FORMATS[name].record(prediction.select(tasks)) for prediction in predictions]
 
     times = median_seconds({name: partial(write, name) for name in FORMATS}, repeats)

@@ -13,12 +13,12 @@ from typing import Any
 
 import zoo
 from benchmarks.timing import count_residues, median_seconds, sample
-from zoo.data.feature_sets import PROTEOMES, proteome
+from zoo.artifacts.registry import find
+from zoo.core.errors import ZooError, needs_extra
+from zoo.data.sets.proteomes import PROTEOMES, proteome
 from zoo.data.sources import fetch
-from zoo.errors import ZooError, needs_extra
-from zoo.registry import find
+from zoo.families.esm2.inputs import WINDOW
 from zoo.runtime.cores import available_cores
-from zoo.runtime.windows import WINDOW
 
 run = partial(subprocess.run, check=True, capture_output=True)
 _REPROF_RESIDUES = 15_000
@@ -65,8 +65,8 @@ def against_transformers(
         import torch
         from transformers import AutoTokenizer, EsmModel
 
-    shape = find(name)[1].architecture
-    source = {"pretrained_model_name_or_path": shape["repository"], "revision": shape["revision"]}
+    backbone: Any = find(name)[1].architecture.backbone
+    source = {"pretrained_model_name_or_path": backbone.repository, "revision": backbone.revision}
     tokenizer = AutoTokenizer.from_pretrained(**source)
     network = EsmModel.from_pretrained(**source, add_pooling_layer=False).eval()
     torch.set_num_threads(available_cores())

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from zoo.features import NO_LABEL, Features, Packing, shift_labels
-from zoo.manifest import NETWORK_GRAPH
-from zoo.registry import ModelName, select
+from zoo.artifacts.manifest import NETWORK_GRAPH
+from zoo.artifacts.registry import ModelName, select
+from zoo.core.features import NO_LABEL, Features, Packing, shift_labels
 from zoo.runtime.cores import available_cores
 from zoo.runtime.ensemble import mean_of
 from zoo.runtime.session import Graph, open_session

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from zoo.files import replacing
+from zoo.core.files import replacing
 
 RESULTS = Path(__file__).with_name("results")
 

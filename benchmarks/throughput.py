@@ -12,9 +12,9 @@ from cpuinfo import get_cpu_info
 import zoo
 from benchmarks import cnn_speed, peers
 from benchmarks.timing import count_residues, drain, median_seconds, sample
-from zoo.data.feature_sets import proteome
-from zoo.data.sets import TEST_SETS
-from zoo.registry import find
+from zoo.artifacts.registry import find
+from zoo.data.sets import cb513
+from zoo.data.sets.proteomes import proteome
 from zoo.runtime.cores import available_cores
 
 _TRANSFORMERS_SHARE = 3
@@ -36,16 +36,19 @@ def measure(residues: int, repeats: int, with_peers: bool, device: str) -> dict[
                 name, sample(e_coli, _share(name, residues) // _TRANSFORMERS_SHARE), repeats
             )
             for name in zoo.list_models()
-            if find(name)[1].decoder == "windows"
+            if find(name)[1].architecture.decoder == "windows"
         }
-    pools = {"cb513_profiles": [c.protein for c in TEST_SETS["cb513_profiles"]()], "e_coli": e_coli}
+    pools: dict[str, Any] = {
+        "cb513_profiles": [c.protein for c in cb513.with_profiles()],
+        "e_coli": e_coli,
+    }
     workloads = {k: cnn_speed.measure(sample(pool, residues), repeats) for k, pool in pools.items()}
     return results | {"workloads": workloads}
 
 
 def _share(name: str, residues: int) -> int:
     """A tenth for a large backbone."""
-    return residues // 10 if find(name)[1].architecture.get("frozen") else residues
+    return residues // 10 if find(name)[1].architecture.is_frozen else residues
 
 
 def _machine() -> dict[str, Any]:

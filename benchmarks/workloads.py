@@ -8,9 +8,9 @@ import numpy as np
 
 import zoo
 from benchmarks.timing import first_proteins
-from zoo.data.feature_sets import proteome
-from zoo.features import encode
-from zoo.sequence import AMINO_ACIDS
+from zoo.core.features import encode
+from zoo.core.sequence import AMINO_ACIDS
+from zoo.data.sets.proteomes import proteome
 
 _PEPTIDES, _TITIN = 100_000, 35_000
 _ALIGNMENT_DEPTH = 100

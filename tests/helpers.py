@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 import zoo
-from zoo.architecture import ConvArchitecture
-from zoo.data.chain import Chain
-from zoo.features import encode
-from zoo.sequence import AMINO_ACIDS
+from zoo.core.chain import Chain
+from zoo.core.features import encode
+from zoo.core.sequence import AMINO_ACIDS
+from zoo.families import ARCHITECTURES
 
 EXAMPLES = list(zoo.read_fasta(zoo.EXAMPLE_FASTA))
 UBIQUITIN = EXAMPLES[0].sequence
@@ -56,7 +56,7 @@ def run_zoo(*arguments, **options):
 
 
 def tiny_architecture(conditioned):
-    return ConvArchitecture(conditioned=conditioned, **TINY)
+    return ARCHITECTURES["cnn"].changed(conditioned=conditioned, **TINY)
 
 
 def random_sequence(length, seed=0):
@@ -114,4 +114,6 @@ def make_prediction(labels, name="p", sequence=None, description=""):
         chosen = np.eye(classes, dtype=bool)[zoo.TASKS[task].encode(text)]
         probabilities[task] = np.where(chosen, 0.75, 0.25 / (classes - 1)).astype(np.float32)
     sequence = sequence or random_sequence(len(text))
-    return zoo.Prediction(name, sequence, "toy", labels, probabilities, False, description)
+    return zoo.Prediction(
+        name, sequence, "toy", labels, probabilities, zoo.TASKS, description=description
+    )

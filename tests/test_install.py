@@ -10,7 +10,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from tests.helpers import ZOO
-from zoo.registry import PRETRAINED
+from zoo.artifacts.registry import PRETRAINED
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]

@@ -17,9 +17,9 @@ from tests.helpers import (
     random_profile,
     random_sequence,
 )
-from zoo.features import encode
-from zoo.registry import PRETRAINED
-from zoo.tasks import ss3_labels
+from zoo.artifacts.registry import PRETRAINED
+from zoo.core.features import encode
+from zoo.tasks.structure import ss3_labels
 
 
 def test_the_shipped_models_are_listed():
@@ -59,12 +59,12 @@ def test_a_protein_gets_the_same_bits_alone_and_in_any_batch(model):
                 assert (probabilities == alone[index].probabilities[task]).all()
 
 
-def test_lanes_and_threads_do_not_change_a_bit(model):
+def test_threads_do_not_change_a_bit(model):
     sequences = [random_sequence(30 + number, number) for number in range(45)]
     one, two = (zoo.load(model.name, "cpu", threads, beam=2) for threads in (1, 2))
     for a, b in zip(one.predict_many(sequences), two.predict_many(sequences), strict=True):
         assert (a.probabilities["ss8"] == b.probabilities["ss8"]).all()
-    assert (1, 0) in two._predictor._engine._lanes._open
+    assert (1, 0) in two._predictor._engine._pool._open
 
 
 def test_a_long_protein_has_no_seams(cnn):
@@ -158,7 +158,7 @@ def test_a_damaged_folder_is_refused(tmp_path, file):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "manifest.json").write_text('{"format_version": 2, "new": true}')
+    (tmp_path / "manifest.json").write_text('{"format_version": 3, "new": true}')
     with pytest.raises(zoo.InputError, match="newer release"):
         zoo.load(tmp_path)
 

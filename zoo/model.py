@@ -4,10 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from zoo.errors import InputError, needs_extra, notices
-from zoo.prediction import Prediction
-from zoo.protein import ProfileLike, Protein
-from zoo.registry import (
+from zoo.artifacts.registry import (
     DEFAULT_MODEL,
     ModelName,
     Selection,
@@ -16,11 +13,15 @@ from zoo.registry import (
     require_profile_model,
     select,
 )
-from zoo.runtime.accept import ProteinLike, Proteins, as_protein, as_proteins
+from zoo.core.errors import InputError, needs_extra, notices
+from zoo.core.protein import Protein
+from zoo.decoding.beam import DEFAULT_BEAM
+from zoo.io.read.protein import ProfileLike
+from zoo.io.write.notebook import Prediction
+from zoo.runtime.accept import ProteinLike, Proteins, as_protein, as_proteins, with_profile
 from zoo.runtime.batching import chunks
-from zoo.runtime.beam import DEFAULT_BEAM
 from zoo.runtime.cores import available_cores
-from zoo.runtime.engine import Progress, Settings
+from zoo.runtime.engine import Progress, Settings, no_progress
 from zoo.runtime.predictor import LocalPredictor, Predictor
 
 MAX_BEAM = 256
@@ -32,7 +33,7 @@ class Model:
     def __init__(self, selection: Selection, predictor: Predictor) -> None:
         self.name, self.manifests = selection.name, selection.manifests
         self.fingerprint, self.parameters = selection.fingerprint, selection.parameters
-        self.tasks = self.manifests[0].tasks
+        self.tasks = list(self.manifests[0].architecture.tasks)
         self._predictor = predictor
         self._is_shipped = self.name in selection.models and self.name in list_models()
         self._has_missed_a_profile = False
@@ -54,11 +55,11 @@ class Model:
         """
         checked = as_protein(protein, "protein_1")
         if profile is not None:
-            checked = checked.with_profile(profile)
+            checked = with_profile(checked, profile)
         return next(self.predict_many(checked))
 
     def predict_many(
-        self, proteins: Proteins, progress: Progress = lambda residues: None
+        self, proteins: Proteins, progress: Progress = no_progress
     ) -> Iterator[Prediction]:
         """Label proteins lazily, in batches, and in input order.
 
@@ -112,12 +113,25 @@ def load(
     backbone: str | os.PathLike[str] | None = None,
     cluster: object = None,
 ) -> Model:
-    """Load a shipped model by name, an exported folder, or a list of these as an ensemble.
+    """Load a model for prediction.
 
-    `device="auto"` takes a working GPU, else the CPU; `"cuda"` raises DeviceError without one.
-    `members` keeps the first so many of an ensemble. `backbone` is a folder with the ESM-2
-    checkpoint that a model would otherwise download. `cluster` is a Dask scheduler's address,
-    cluster or client; the device and threads are then those of each of its tasks.
+    Args:
+        model: A shipped model's name, an exported ONNX folder, or a list of these as an ensemble.
+        device: `"auto"` takes a working GPU, else `"cpu"`. `"cuda"` insists on a GPU.
+        threads: How many CPU threads to use. By default, one for each core that is allowed.
+        beam: How many labellings a conditioned model keeps at each step, from 1 to 256. More
+            take longer, and gain little beyond the default.
+        members: How many of an ensemble's networks to run, counted from the first.
+        backbone: A folder with the checkpoint that the model would otherwise download.
+        cluster: A Dask scheduler's address, cluster or client. The device and the threads are
+            then those of each task on its workers.
+
+    Raises:
+        InputError: There is no such model, or an argument is out of range.
+        DeviceError: `device` is `"cuda"`, and no GPU works.
+
+    Example:
+        >>> zoo.load("cnn").predict("MKTAYIAKQR", profile="protein.a3m").labels
     """
     if device not in ("auto", "cpu", "cuda"):
         raise InputError(f"device must be auto, cpu or cuda, not {device!r}")

@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 from safetensors.numpy import load
 
-from zoo.errors import InputError, needs_extra
-from zoo.files import replacing
-from zoo.manifest import BACKBONE, CARD, PINNED, WEIGHTS, Manifest, checksums
-from zoo.registry import PRETRAINED, ModelName, find_member, select
-from zoo.weights import backbone_content
+from zoo.artifacts.manifest import BACKBONE, CARD, PINNED, WEIGHTS, Manifest, checksums
+from zoo.artifacts.registry import PRETRAINED, ModelName, find_member, select
+from zoo.artifacts.weights import backbone_content
+from zoo.core.errors import InputError, needs_extra
+from zoo.core.files import replacing
 from zoo_export.parity import Parity
 
 Format = Literal["onnx", "savedmodel"]
@@ -23,7 +23,11 @@ def export(
 ) -> float:
     """Write `folder` only if its graphs agree with Keras. Returns the largest difference.
 
-    Several models, or an ensemble, give a subfolder for each member.
+    Args:
+        models: Shipped names or model folders. Several, or an ensemble, give a subfolder each.
+        folder: A new or empty folder.
+        format: ONNX graphs, or a TensorFlow SavedModel.
+        int8: Whether to store large kernels in a quarter of the space.
     """
     selection = select(models)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -57,7 +61,7 @@ def _export_one(
         with needs_extra("train"):
             from zoo_export.convert import convert
 
-        manifest, difference = convert(source, manifest, folder, format, int8)
+        difference = convert(source, manifest, folder, format, int8)
     if (source / CARD).is_file():
         (folder / CARD).write_bytes((source / CARD).read_bytes())
     sums = checksums(folder)
@@ -79,4 +83,6 @@ def _copy(source: Path, manifest: Manifest, folder: Path) -> float:
             (folder / name).write_bytes(backbone_content(source, manifest))
         else:
             (folder / name).write_bytes(manifest.read_file(source, name))
-    return Parity.from_bytes(manifest.read_file(source, PINNED)).check_onnx(folder)
+    return Parity.from_bytes(manifest.read_file(source, PINNED)).check_onnx(
+        folder, manifest.architecture.padding
+    )

@@ -10,10 +10,10 @@ import tensorflow as tf
 import tf2onnx
 from onnx import TensorProto, helper
 
-from zoo.backbone import Stored
-from zoo.manifest import BACKBONE, WEIGHTS
-from zoo.models.weights import named_variables
-from zoo.rounding import SCALE
+from zoo.artifacts.backbone import Stored
+from zoo.artifacts.manifest import BACKBONE, WEIGHTS
+from zoo.core.features import SCALE
+from zoo.families.keras_weights import named_variables
 from zoo_export.signature import input_signature
 
 OPSET = 18

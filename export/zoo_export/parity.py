@@ -7,37 +7,19 @@ import numpy as np
 import onnxruntime as ort
 from safetensors.numpy import load, save
 
-from zoo import EXAMPLE_FASTA, ZooError, read_fasta
-from zoo.features import (
-    ESM_PAD,
-    NO_LABEL,
-    Arrays,
-    Features,
-    Packing,
-    encode,
-    esm_tokens,
-    shift_labels,
-)
-from zoo.manifest import NETWORK_GRAPH, STEP_GRAPH, TUNED_GRAPHS, Manifest
+from zoo.artifacts.manifest import NETWORK_GRAPH, STEP_GRAPH, TUNED_GRAPHS
+from zoo.core.errors import ZooError
+from zoo.core.features import Arrays
 
 Graph = Callable[[Arrays], Mapping[str, np.ndarray]]
 TOLERANCE = 1e-4
-"""On probabilities. Reordered float32 sums differ by about 1e-6."""
+"""On probabilities, and alike on numbers. Reordered float32 sums differ by about 1e-6."""
 TUNED_TOLERANCE = 0.05
 """On a protein's mean difference. Rounded activations cost about 0.01."""
 
 
 class ParityError(ZooError):
     pass
-
-
-def example_inputs(manifest: Manifest) -> Arrays:
-    """Real proteins in one batch."""
-    proteins = [encode(protein) for protein in read_fasta(EXAMPLE_FASTA)]
-    if manifest.decoder == "windows":
-        return _padded_tokens(proteins)
-    classes = len(manifest.letters[manifest.heads[0]])
-    return _packed(proteins, manifest.margin, classes)
 
 
 class Parity:
@@ -58,14 +40,14 @@ class Parity:
             groups[group][name] = array
         return cls(groups["input"], groups["output"])
 
-    def check_onnx(self, folder: Path) -> float:
+    def check_onnx(self, folder: Path, padding: Mapping[str, int]) -> float:
         """All graphs of the folder. Returns the largest difference of a portable one."""
         difference = self.check_network(_open(folder / NETWORK_GRAPH)[0])
         if (folder / STEP_GRAPH).exists():
             difference = max(difference, self.check_step(*_open(folder / STEP_GRAPH)))
         for name in TUNED_GRAPHS.values():
             if (folder / name).exists():
-                self._check_tuned(name, _open(folder / name)[0])
+                self._check_tuned(name, _open(folder / name)[0], padding)
         return difference
 
     def check_network(self, graph: Graph) -> float:
@@ -90,10 +72,12 @@ class Parity:
         kept = outputs[-self.expected[head].shape[1] :]
         return self._compare("step", head, np.concatenate(kept, axis=1))
 
-    def _check_tuned(self, name: str, graph: Graph) -> None:
-        for row, tokens in enumerate(self.inputs["tokens"]):
-            tokens = tokens[tokens != ESM_PAD]
-            outputs = graph({"tokens": tokens[None]})
+    def _check_tuned(self, name: str, graph: Graph, padding: Mapping[str, int]) -> None:
+        """A row at a time, without its padding."""
+        ((key, rows),) = self.inputs.items()
+        for row, padded in enumerate(rows):
+            tokens = padded[padded != padding[key]]
+            outputs = graph({key: tokens[None]})
             for head, expected in self.expected.items():
                 gaps = np.abs(np.exp(outputs[head][0]) - np.exp(expected[row, : len(tokens)]))
                 if not (difference := gaps.max(axis=1).mean()) <= TUNED_TOLERANCE:
@@ -121,24 +105,3 @@ def _open(path: Path) -> tuple[Graph, dict[str, Sequence[int]]]:
         return dict(zip(names, session.run(names, inputs), strict=True))
 
     return run, {node.name: node.shape for node in session.get_inputs()}
-
-
-def _packed(proteins: Sequence[Features], margin: int, classes: int) -> Arrays:
-    """A row as they are, and a row with noisy profiles."""
-    lengths = [len(protein.residues) for protein in proteins]
-    packing, rng = Packing(lengths, margin, 2 * margin), np.random.default_rng(0)
-    residues, profile = packing.join_features(proteins)
-    noisy = profile + rng.integers(-5, 6, profile.shape).astype(np.float32)
-    labels = [rng.integers(classes, size=n, dtype=np.int32) for n in lengths]
-    return {
-        "residues": np.stack([residues] * 2),
-        "profile": np.stack([profile, noisy]),
-        "labels": np.stack([shift_labels(packing.join(labels, NO_LABEL), margin)] * 2),
-    }
-
-
-def _padded_tokens(proteins: Sequence[Features]) -> Arrays:
-    rows = [esm_tokens(protein.residues) for protein in proteins]
-    length = max(map(len, rows))
-    padded = [np.pad(row, (0, length - len(row)), constant_values=ESM_PAD) for row in rows]
-    return {"tokens": np.stack(padded)}

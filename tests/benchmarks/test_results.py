@@ -10,13 +10,14 @@ from benchmarks.embedding import agreement
 from benchmarks.multitask_ablation import row_ratio, z_test
 from benchmarks.store import stored
 from tests.helpers import EXAMPLES, TINY, needs_data, tiny_architecture, toy_chains
-from zoo.blosum import BLOSUM62
-from zoo.data.chain import Chain
-from zoo.data.feature_sets import proteome
-from zoo.data.sets import TEST_SETS
+from zoo.artifacts.registry import find, select
+from zoo.core.blosum import BLOSUM62
+from zoo.core.chain import Chain
+from zoo.data.catalogue import STRUCTURE_TESTS
+from zoo.data.sets.proteomes import proteome
 from zoo.data.splits import Split
 from zoo.evaluation.report import score_tasks
-from zoo.registry import find, select
+from zoo.training.start import FROM_SCRATCH
 
 
 @pytest.mark.parametrize("name", zoo.list_models())
@@ -40,7 +41,7 @@ def test_the_cards_are_up_to_date():
 @needs_data
 def test_the_published_cb513_score_is_reproduced(model):
     name = "cb513" if model.name == "esm2_8m" else "cb513_profiles"
-    chains = TEST_SETS[name]()
+    chains = STRUCTURE_TESTS[name].read()
     predictions = [p.select(["ss8"]) for p in model.predict_many(c.protein for c in chains)]
     q8 = score_tasks(chains, predictions)["ss8"]["accuracy"]
     published = stored(f"accuracy_{model.name}")["sets"][name]["ss8"]["accuracy"]
@@ -78,7 +79,7 @@ def test_q8_by_ensemble_size():
 def test_the_cnn_ablation_trains_and_then_reuses_its_run(capsys):
     split = Split(toy_chains(40), toy_chains(3, seed=100))
     recipe = replace(cnn_ablation.row_recipe(3), batch_residues=100, learning_rate=0.01)
-    shape, sets = replace(cnn_ablation.ROWS[5], **TINY), {"validation": split.validation}
+    shape, sets = cnn_ablation.ROWS[5].changed(**TINY), {"validation": split.validation}
     first, again = (cnn_ablation.row(shape, recipe, split, sets) for _ in range(2))
     assert first == again and first["q8"]["validation"] > 50
     assert capsys.readouterr().err.count("epoch 3/3") == 1
@@ -92,7 +93,7 @@ def test_true_labels_help_a_network_whose_labels_repeat(monkeypatch):
     recipe = cnn_ablation.conditioning_recipes()["without"]
     recipe = replace(recipe, batch_residues=100, learning_rate=0.01, epochs=3)
     split, shape = Split(chains[:40], chains[40:]), tiny_architecture(conditioned=True)
-    results = cnn_ablation.conditioning(recipe, None, split, {"own": chains[40:]}, shape)
+    results = cnn_ablation.conditioning(recipe, FROM_SCRATCH, split, {"own": chains[40:]}, shape)
     assert results["fed_back"]["own"] > max(70, results["beams"][2]["own"] + 10)
 
 
@@ -116,5 +117,5 @@ def test_agreement_with_blosum62_is_chance_for_random_vectors():
 def test_the_keras_baseline_computes_the_same_labels(cnn):
     outputs = cnn_speed._keras_job(EXAMPLES, 21)()["ss8"]
     assert outputs.shape == (3, 700, 8)
-    labels = zoo.TASKS["ss8"].decode(outputs[0, :76].argmax(axis=1))
+    labels = zoo.TASKS["ss8"].spell(outputs[0, :76].argmax(axis=1))
     assert labels == cnn.predict(EXAMPLES[0]).labels["ss8"]

@@ -1,17 +1,15 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 import zoo
 from tests.helpers import TINY, mutated, needs_program, pssm_text, random_profile, random_sequence
-from tests.io.test_writers import render
-from zoo.architecture import ARCHITECTURES
+from tests.io.write.test_writers import render
+from zoo.artifacts.manifest import Manifest
 from zoo.cli.app import app
+from zoo.core.sequence import AMINO_ACIDS
+from zoo.families import ARCHITECTURES
 from zoo.io.write.formats import FORMATS
-from zoo.manifest import Manifest
-from zoo.sequence import AMINO_ACIDS
 from zoo_export.export import export
 
 pytestmark = needs_program("mmseqs")
@@ -47,9 +45,9 @@ def invoke(*arguments):
     ],
 )
 def test_any_architecture_learns_any_alphabet(tmp_path, monkeypatch, no_search, name, options):
-    if ARCHITECTURES[name].family == "cnn":
+    if name in ("window_mlp", "conditioned_cnn"):
         monkeypatch.setitem(
-            ARCHITECTURES, name, replace(ARCHITECTURES[name], dense_layers=1, **TINY)
+            ARCHITECTURES, name, ARCHITECTURES[name].changed(dense_layers=1, **TINY)
         )
     invoke(
         "train", name, "mine.3line", "-o", "run", "--task", "kind", "--set", "epochs=5", *options
@@ -80,7 +78,7 @@ def test_profiles_and_one_of_our_tasks(tmp_path, no_search):
     options = ["--profile", "profiles", "--task", "ss3", "--set", "epochs=2"]
     invoke("train", "multitask", "mine.3line", "-o", "run", *options)
     manifest = Manifest.read(tmp_path / "run")
-    assert (manifest.tasks, list(manifest.profile_rules)) == (["ss3"], ["ss3"])
+    assert (list(manifest.architecture.tasks), list(manifest.profile_rules)) == (["ss3"], ["ss3"])
 
 
 def test_homologues_stay_on_one_side_of_the_split(tmp_path):
@@ -111,5 +109,5 @@ def test_a_wrong_request_is_refused_before_any_work(tmp_path, options, message):
 def test_a_rare_label_must_be_on_both_sides_of_the_split(tmp_path, no_search):
     records = (f">p\n{s}\n{int(n == 0)}{'0' * 79}\n" for n, s in enumerate(SEQUENCES))
     (tmp_path / "mine.3line").write_text("".join(records))
-    with pytest.raises(zoo.InputError, match="chain has a label of '1'"):
+    with pytest.raises(zoo.InputError, match="chain has a rare label of label"):
         invoke("train", "cnn", "mine.3line", "-o", "run")

@@ -21,7 +21,7 @@ from tests.helpers import (
     random_sequence,
     run_zoo,
 )
-from zoo.cache import cache_folder
+from zoo.core.cache import cache_folder
 
 FASTA = zoo.EXAMPLE_FASTA
 
@@ -178,5 +178,7 @@ def test_list():
 def test_evaluate_scores_only_sets_that_a_model_was_kept_from():
     run = run_zoo("evaluate", "dna_129", "-m", "multitask")
     assert "dna_binding\tresidues\t37515\n" in run.stdout and "dna_binding\tmcc\t0." in run.stdout
+    assert "no fair test" not in run.stderr
+    assert "ts115 is no fair test of" in run_zoo("evaluate", "ts115", "-m", "multitask").stderr
     run = run_zoo("evaluate", "structure_fifth", "-m", "cnn")
     assert run.returncode == 2 and "no test set of cnn" in run.stderr

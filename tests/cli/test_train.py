@@ -2,16 +2,17 @@ from typer.testing import CliRunner
 
 import zoo
 from tests.helpers import tiny_architecture, toy_chains
-from zoo.architecture import ARCHITECTURES
+from zoo.artifacts.manifest import Manifest
 from zoo.cli.app import app
 from zoo.data import splits
-from zoo.manifest import Manifest
+from zoo.families import ARCHITECTURES
 from zoo_export.cli import app as export_app
 
 
 def test_train_export_and_predict(tmp_path, monkeypatch):
     split = splits.Split(toy_chains(10), toy_chains(2, seed=100))
-    monkeypatch.setattr("zoo.data.splits.structure_split", lambda seed, chains: split)
+    kept_from = {"cb513": "full", "ts115": "none"}
+    monkeypatch.setattr("zoo.data.catalogue.public_split", lambda *_: (split, kept_from))
     monkeypatch.setitem(ARCHITECTURES, "cnn", tiny_architecture(conditioned=False))
     monkeypatch.chdir(tmp_path)
     runner = CliRunner()
@@ -21,6 +22,7 @@ def test_train_export_and_predict(tmp_path, monkeypatch):
     training = Manifest.read(tmp_path / "mine").training
     assert (training["seed"], training["epochs"]) == (3, 2)
 
+    assert Manifest.read(tmp_path / "mine").kept_from == kept_from
     assert runner.invoke(export_app, ["mine", "served"]).exit_code == 0
     assert zoo.load("served").predict("MKTAY").model == "mine"
     assert "already holds a model" in str(

@@ -5,6 +5,7 @@ import pytest
 import zoo
 from tests.helpers import FORMATS, UBIQUITIN, needs_samples
 from zoo.data.labelled import read_labelled, task_to_train, tasks_to_score, with_tasks
+from zoo.tasks.own import own_task
 
 DSSP = """\
 ==== Secondary Structure Definition by the program DSSP, NKI version 4.6.1 ==== DATE=2027-01-02
@@ -90,8 +91,8 @@ def test_real_dssp_files_read_as_in_biopython(name):
 
 
 def test_the_labels_make_their_own_task(read):
-    assert task_to_train(read(">a\nMKTA\nzab?\n"), None) == zoo.Task("label", "abz")
-    assert task_to_train(read(">a\nMKTAY\n00100\n"), "site") == zoo.Task("site", "10", rare="1")
+    assert task_to_train(read(">a\nMKTA\nzab?\n"), None) == own_task("label", "abz")
+    assert task_to_train(read(">a\nMKTAY\n00100\n"), "site") == own_task("site", "10", rare="1")
     for name, message in [("a b", "letters, digits"), ("profile", "another meaning")]:
         with pytest.raises(zoo.InputError, match=message):
             task_to_train(read(">a\nMK\n01\n"), name)

@@ -5,31 +5,31 @@ import pytest
 
 import zoo
 from tests.helpers import needs_data, run_zoo
-from zoo.data.sets import TEST_SETS, TRAINING_SETS, read_netsurfp_csv
-from zoo.data.zhou import read_arrays
-from zoo.features import encode
+from zoo.core.features import encode
+from zoo.data.sets import cb513, cullpdb, netsurfp, profiles, qi
+from zoo.data.sets.zhou import read_arrays
 
 
 @needs_data
 @pytest.mark.parametrize(
-    ("name", "chains", "labelled"),
+    ("reader", "chains", "labelled"),
     [
-        ("cb513", 514, 84_765),
-        ("cb513_profiles", 493, 83_409),
-        ("cullpdb", 5_534, 1_183_318),
-        ("profiles", 6_453, 1_287_462),
-        ("qi_dssp", 11_794, 2_518_596),
+        (cb513.without_profiles, 514, 84_765),
+        (cb513.with_profiles, 493, 83_409),
+        (cullpdb.read, 5_534, 1_183_318),
+        (profiles.structure, 6_453, 1_287_462),
+        (qi.structure, 11_794, 2_518_596),
     ],
 )
-def test_sizes_are_the_published_ones(name, chains, labelled):
-    read = (TEST_SETS | TRAINING_SETS)[name]()
+def test_sizes_are_the_published_ones(reader, chains, labelled):
+    read = reader()
     labels = "".join(chain.labels["ss8"] for chain in read).replace("?", "")
     assert (len(read), len(labels), set(labels)) == (chains, labelled, set("HGIEBTSC"))
 
 
 @needs_data
 def test_profile_columns_are_in_order_and_hydrophobic_residues_are_buried():
-    test, training = TEST_SETS["cb513_profiles"]()[:50], TRAINING_SETS["profiles"]()[:50]
+    test, training = cb513.with_profiles()[:50], profiles.structure()[:50]
     for chains in (test, training):
         residues, profile = map(
             np.concatenate, zip(*(encode(c.protein) for c in chains), strict=True)
@@ -47,7 +47,7 @@ def test_netsurfp_scores_resolved_residues_inside_the_mask(tmp_path):
         "input, dssp3, dssp8, disorder, cb513_mask\n"
         "M K T A,C H H C,C G H T,0.0 1.0 1.0 1.0,1.0 1.0 1.0 0.0\n"
     )
-    (chain,) = read_netsurfp_csv(path)
+    (chain,) = netsurfp.read_csv(path)
     assert (chain.protein.sequence, chain.labels) == ("MKTA", {"ss8": "?GH?"})
 
 

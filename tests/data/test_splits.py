@@ -2,8 +2,8 @@ import pytest
 
 import zoo
 from tests.helpers import mutated, needs_program, random_profile, random_sequence
+from zoo.core.chain import Chain
 from zoo.data import homology, splits
-from zoo.data.chain import Chain
 
 
 def family(number, members, profiles=False):
@@ -22,19 +22,21 @@ def family(number, members, profiles=False):
 def test_no_family_crosses_training_validation_and_test(monkeypatch):
     profiled = [chain for number in range(12) for chain in family(number, [1, 2], profiles=True)]
     bare = [chain for number in range(14) for chain in family(number, [3])]
-    sets = {"profiles": lambda: profiled, "qi_dssp": lambda: bare, "cullpdb": lambda: bare}
-    monkeypatch.setattr(splits, "TRAINING_SETS", sets)
-    monkeypatch.setattr(splits, "TEST_SETS", {"test": lambda: family(0, [4]) + family(13, [4])})
-    monkeypatch.setattr(splits, "VALIDATION_SHARE", 0.55)
-
-    split = splits.structure_split(seed=0)
+    sets = [
+        splits.TrainingSet("structure", lambda: profiled),
+        splits.TrainingSet("structure", lambda: bare, validates=False),
+    ]
+    test = splits.HeldOutSet(
+        "structure", lambda: family(0, [4]) + family(13, [4]), bars_every_task=True
+    )
+    split = splits.split_by_homology(sets, [test], {"structure": 0.55}, seed=0)
     training, validation = ({int(chain.protein.id) for chain in part} for part in split)
     assert training | validation == set(range(1, 13))
     assert len(validation) == 6 and not training & validation
     assert len(split.training) == 5 * 3 + 1
 
     monkeypatch.setenv("PATH", "")  # From here on, only the cache can answer.
-    assert splits.structure_split(seed=0) == split
+    assert splits.split_by_homology(sets, [test], {"structure": 0.55}, seed=0) == split
 
 
 def test_a_missing_mmseqs_is_named(monkeypatch):

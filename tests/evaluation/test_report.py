@@ -4,9 +4,9 @@ from sklearn.metrics import matthews_corrcoef, precision_recall_fscore_support
 
 import zoo
 from tests.helpers import make_prediction
-from zoo.data.chain import Chain
-from zoo.evaluation.report import score_labels, score_tasks
-from zoo.evaluation.segments import match_segments
+from zoo.core.chain import Chain
+from zoo.evaluation.report import score_tasks
+from zoo.tasks.metrics import match_segments
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def test_signal_peptides_are_scored_by_protein():
         return ("S" * length).ljust(30, ".")
 
     pairs = [(labels(a), labels(b)) for a, b in [(20, 20), (20, 23), (20, 24), (3, 0), (0, 0)]]
-    scores = score_labels(zoo.TASKS["signal_peptide"], [*pairs, ("???" + "." * 27, labels(9))])
+    scores = zoo.TASKS["signal_peptide"].score_labels([*pairs, ("???" + "." * 27, labels(9))])
     names = ("protein_accuracy", "cleavage_exact", "cleavage_within_3")
     assert [scores[name].value for name in names] == [80, 25, 50]
     assert (scores["proteins"], scores["protein_majority"]) == (5, 80)
@@ -41,7 +41,7 @@ def test_binding_scores_equal_scikit_learns():
     texts = [
         ["".join(row) for row in np.where(x, "B", ".").reshape(6, -1)] for x in (truth, called)
     ]
-    scores = score_labels(zoo.TASKS["dna_binding"], list(zip(*texts, strict=True)))
+    scores = zoo.TASKS["dna_binding"].score_labels(list(zip(*texts, strict=True)))
     assert scores["mcc"].value == pytest.approx(matthews_corrcoef(truth, called), abs=1e-3)
     expected = precision_recall_fscore_support(truth, called, average="binary")[:3]
     assert scores["classes"]["B"] == pytest.approx(expected, abs=1e-3)

@@ -14,8 +14,9 @@ from distributed import Client, LocalCluster
 
 import zoo
 from tests.helpers import ZOO, random_sequence, run_zoo
-from zoo.manifest import Manifest
-from zoo.registry import PRETRAINED
+from zoo.artifacts.manifest import Manifest
+from zoo.artifacts.registry import PRETRAINED
+from zoo.tasks.base import Rule
 
 SEQUENCES = [random_sequence(40 + number % 50, number) for number in range(200)]
 
@@ -73,7 +74,7 @@ def test_the_command_writes_what_it_does_locally(client, tmp_path):
 def test_a_worker_with_other_weights_is_an_error(client, tmp_path):
     folder = shutil.copytree(PRETRAINED / "cnn", tmp_path / "mine")
     model = zoo.load(folder, cluster=client)
-    replace(Manifest.read(folder), rules={"ss8": {"temperature": 9}}).write(folder)
+    replace(Manifest.read(folder), rules={"ss8": Rule(temperature=9)}).write(folder)
     with pytest.raises(zoo.InputError, match="another version of cnn"):
         model.predict("MKT")
 

@@ -2,7 +2,7 @@ import pytest
 
 import zoo
 from tests.helpers import EXAMPLES, random_sequence
-from zoo.runtime import engine, lanes, session
+from zoo.runtime import engine, session, session_pool
 
 pytestmark = pytest.mark.skipif(session._has_driver(), reason="needs a machine without a GPU")
 
@@ -32,7 +32,7 @@ def test_auto_leaves_a_gpu_that_opens_but_cannot_run(monkeypatch):
             return Broken()
         return session.open_session(graph, device, *options)
 
-    monkeypatch.setattr(lanes, "open_session", open_session)
+    monkeypatch.setattr(session_pool, "open_session", open_session)
     monkeypatch.setattr(engine, "require_gpu", lambda: None)
     assert zoo.load("cnn").device == "cpu"
     with pytest.raises(zoo.DeviceError, match="CUBLAS"):
@@ -45,7 +45,9 @@ def gpu_on_the_cpu(monkeypatch):
     step = engine.OnnxStep
     monkeypatch.setattr(engine, "require_gpu", lambda: None)
     monkeypatch.setattr(engine, "OnnxStep", lambda own, head, device: step(own, head, "cpu"))
-    monkeypatch.setattr(lanes, "open_session", lambda g, _, *o: session.open_session(g, "cpu", *o))
+    monkeypatch.setattr(
+        session_pool, "open_session", lambda g, _, *o: session.open_session(g, "cpu", *o)
+    )
 
 
 def test_a_batch_that_does_not_fit_is_halved(gpu_on_the_cpu, monkeypatch, conditioned_cnn):

@@ -5,15 +5,16 @@ import pytest
 
 import zoo
 from tests.helpers import mutated, random_sequence, toy_chains
-from zoo.architecture import ARCHITECTURES
-from zoo.data.chain import Chain
+from zoo.core.chain import Chain
 from zoo.data.splits import Split
-from zoo.registry import find
+from zoo.families import ARCHITECTURES
+from zoo.families.keras_weights import get_weights
+from zoo.tasks import HEADS, SS8
 from zoo.training import embeddings
 from zoo.training.choice import choose_split
 from zoo.training.recipes import RECIPES
-from zoo.training.start import make_trainer
-from zoo.weights import load_weights
+from zoo.training.start import Start
+from zoo.training.trainer import Trainer
 
 
 def membrane(number, topology):
@@ -23,7 +24,9 @@ def membrane(number, topology):
 def test_rare_kinds_are_all_chosen_and_long_negatives_cropped():
     barrels = [membrane(n, "I" * 200 + "B" * 10 + "O" * 500) for n in range(2)]
     soluble = [membrane(n, "." * 1000) for n in range(10, 40)]
-    training, validation = choose_split(Split(soluble + barrels, soluble), {"topology": 2000}, 0)
+    training, validation = choose_split(
+        Split(soluble + barrels, soluble), HEADS, {"topology": 2000}, 0
+    )
     assert [len(chain) for chain in training] == [150] * 10 + [250] * 2
     assert [len(chain) for chain in validation] == [150] * 30
 
@@ -34,24 +37,35 @@ def test_near_copies_are_chosen_last():
     copies = [
         Chain(zoo.Protein("0", mutated(sequence, 0.1, n)), original.labels) for n in range(30)
     ]
-    chosen = choose_split(Split(copies + others, []), {"ss8": 800}, 0).training
+    chosen = choose_split(Split(copies + others, []), HEADS, {"ss8": 800}, 0).training
     assert [chain.protein.id for chain in chosen] == ["0", "1", "2", "3"]
 
 
 def test_a_head_trains_on_what_it_will_be_served_and_embeds_once(monkeypatch, esm2_8m):
     chains = [chain.without_profile() for chain in toy_chains(5, length=150)]
-    start, split = load_weights(*find("esm2_8m")), Split(chains[:2], chains[2:])
+    start, split = Start.of("esm2_8m", ARCHITECTURES["esm2_8m"]), Split(chains[:2], chains[2:])
     recipe = replace(RECIPES["frozen"]["esm2_8m"], epoch_residues=1000)
-    shape = ARCHITECTURES["esm2_8m"].for_task(zoo.TASKS["ss8"])
-    make_trainer(shape, recipe, split, 0, start)
-    monkeypatch.setattr(embeddings, "_embed", lambda *_: pytest.fail("embedded again"))
-    trainer = make_trainer(shape, recipe, split, 0, start)
+    shape = ARCHITECTURES["esm2_8m"].changed(heads=(SS8,))
+    Trainer(shape, recipe, split, 0, start)
+    monkeypatch.setattr(embeddings, "_run", lambda *_: pytest.fail("embedded again"))
+    trainer = Trainer(shape, recipe, split, 0, start)
     for layer in trainer.model.layers:
         for weight in layer.weights:
-            weight.assign(start[f"{layer.name}.{weight.name}"])
-    temperature = esm2_8m.manifests[0].rules["ss8"]["temperature"]
-    for chain, scored in zip(chains, trainer.score(chains), strict=True):
+            weight.assign(start.weights[f"{layer.name}.{weight.name}"])
+    temperature = esm2_8m.manifests[0].rules["ss8"].temperature
+    for chain, scored in zip(chains, trainer.plan.score(chains), strict=True):
         odds = np.exp(scored.heads["ss8"] / temperature)
         served = esm2_8m.predict(chain.protein).probabilities["ss8"]
         # The served head rounds its activations too.
         np.testing.assert_allclose(odds / odds.sum(axis=1, keepdims=True), served, atol=0.04)
+
+
+def test_a_backbone_of_a_size_that_does_not_ship_can_be_frozen(tmp_path):
+    shape = ARCHITECTURES["esm2_8m"].changed(heads=(SS8,), layers=1, width=16, attention_heads=2)
+    start = Start(get_weights(shape.build()), has_backbone=True)
+    changes = {"epochs": 2, "epoch_residues": 12_000, "batch_residues": 260}
+    recipe, split = (
+        replace(RECIPES["frozen"]["esm2_8m"], **changes),
+        Split(toy_chains(20), toy_chains(3, 99)),
+    )
+    assert Trainer(shape, recipe, split, start=start).fit(tmp_path).history[-1]["validation"] > 80

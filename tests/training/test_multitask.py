@@ -7,25 +7,30 @@ from scipy.special import log_softmax
 
 import zoo
 from tests.helpers import random_sequence, toy_chains
-from zoo.architecture import EsmArchitecture, WindowArchitecture
-from zoo.data.chain import Chain
+from zoo.core.chain import Chain
+from zoo.core.sequence import AMINO_ACIDS
 from zoo.data.splits import Split
-from zoo.features import NO_LABEL
-from zoo.models.weights import get_weights
-from zoo.runtime.labelling import Batch, Rule, Scored
-from zoo.sequence import AMINO_ACIDS
+from zoo.families.esm2.architecture import Esm2Architecture
+from zoo.families.keras_weights import get_weights
+from zoo.families.multitask.architecture import MultitaskArchitecture
+from zoo.families.rows import is_known
+from zoo.tasks import PROTEIN_BINDING, SA_RELATIVE, SS8
+from zoo.tasks.base import Rule
+from zoo.tasks.labelling import Batch, Scored
+from zoo.tasks.rule_search import RuleSearch, climb
 from zoo.training.checkpoint import Run
-from zoo.training.draws import TaskDraws
 from zoo.training.finish import write_trained
 from zoo.training.natural import learn_embedding, window_pairs
 from zoo.training.recipes import MultitaskRecipe
-from zoo.training.rules import calibrated, climb, fit_rules
-from zoo.training.start import make_trainer
+from zoo.training.rules import fit_rules
+from zoo.training.samplers import ChainStream
+from zoo.training.start import Start
+from zoo.training.trainer import Trainer
 from zoo_export.export import export
 
 DNA = zoo.TASKS["dna_binding"]
-HEADS = ("ss8", "dna_binding")
-WINDOW = WindowArchitecture(heads=HEADS, window=5, hidden_units=16)
+HEADS = (SS8, DNA)
+WINDOW = MultitaskArchitecture(heads=HEADS, window=5, hidden_units=16)
 RECIPE = MultitaskRecipe(
     epochs=4,
     patience=4,
@@ -50,14 +55,14 @@ SPLIT = Split(toy_chains(100) + binders(15), toy_chains(5, seed=1000) + binders(
 
 
 def test_large_tasks_come_first_and_then_all_get_equal_draws():
-    trainer = make_trainer(WINDOW, RECIPE, SPLIT, seed=0)
+    plan, rng = Trainer(WINDOW, RECIPE, SPLIT).plan, np.random.default_rng(0)
 
     def labelled(epoch):
-        batches = trainer._batches(epoch, np.random.default_rng(0))
-        return [sum((targets[task] != NO_LABEL).sum() for _, targets in batches) for task in HEADS]
+        batches = plan.batcher.batches(plan.sampler.draw(epoch, rng), rng)
+        return [sum(is_known(targets[task.name]).sum() for _, targets in batches) for task in HEADS]
 
     history = [{"validation": score} for score in (9, 5, 4)]
-    assert Run({}, history, partial_epochs=trainer.partial_epochs).best_epoch == 2
+    assert Run({}, history, partial_epochs=plan.sampler.partial_epochs).best_epoch == 2
     assert labelled(1) == pytest.approx([12_000, 0], rel=0.05)
     assert labelled(2) == pytest.approx([6_000, 6_000], rel=0.05)
 
@@ -65,26 +70,25 @@ def test_large_tasks_come_first_and_then_all_get_equal_draws():
 def test_draws_run_on_across_epochs_and_favour_rare_labels():
     negatives = [Chain(c.protein, {"dna_binding": "." * 60}) for c in toy_chains(40)]
     positives = [chain for chain in binders(30) if "B" in chain.labels["dna_binding"]][:10]
-    draws = TaskDraws(DNA, negatives + positives, RECIPE, np.inf, seed=0)
+    draws = ChainStream(DNA, negatives + positives, RECIPE, np.inf, [0, 7])
     drawn = Counter(map(id, draws.between(0, 1500) + draws.between(1500, 4801)))
     assert [drawn[id(chain)] for chain in negatives + positives] == [1] * 40 + [4] * 10
 
 
 def test_one_stray_negative_does_not_get_half_of_the_draws():
     stray = Chain(toy_chains(1)[0].protein, {"dna_binding": "." * 60})
-    draws = TaskDraws(DNA, [stray, *binders(19)], RECIPE, np.inf, seed=0)
+    draws = ChainStream(DNA, [stray, *binders(19)], RECIPE, np.inf, [0, 7])
     assert sum(chain is stray for chain in draws.between(0, 1201)) == 1
 
 
 @pytest.mark.parametrize(
     "shape",
-    [WINDOW, EsmArchitecture(heads=HEADS, layers=1, width=16, attention_heads=2, head_filters=16)],
+    [WINDOW, Esm2Architecture(heads=HEADS, layers=1, width=16, attention_heads=2, head_filters=16)],
 )
 def test_each_task_is_learned_from_its_own_chains(shape, tmp_path):
-    trainer = make_trainer(shape, RECIPE, SPLIT, seed=0)
-    manifest = write_trained(
-        tmp_path, "toy", trainer, trainer.fit(tmp_path, get_weights(trainer.model))
-    )
+    start = Start(get_weights(shape.build()), has_backbone=True) if shape.backbone else Start()
+    trainer = Trainer(shape, RECIPE, SPLIT, start=start)
+    manifest = write_trained(tmp_path, "toy", trainer, trainer.fit(tmp_path))
     assert list(manifest.profile_rules) == (["ss8"] if shape is WINDOW else [])
     export(tmp_path, tmp_path / "onnx", "onnx")
     model, (chain,) = zoo.load(tmp_path / "onnx"), binders(1, seed=200)
@@ -95,10 +99,10 @@ def test_each_task_is_learned_from_its_own_chains(shape, tmp_path):
 
 def test_a_late_tasks_output_layer_is_solved_after_training(tmp_path):
     recipe = replace(RECIPE, epochs=2, learning_rate=1e-9, late_tasks={"dna_binding": 1})
-    trainer = make_trainer(replace(WINDOW, window=1), recipe, SPLIT, seed=0)
-    trainer.fit(tmp_path, start={})
+    trainer = Trainer(WINDOW.changed(window=1), recipe, SPLIT, seed=0)
+    trainer.plan.final_weights(trainer.fit(tmp_path).best)
     (chain,) = binders(1, seed=200)
-    binding = trainer.score([chain])[0].heads["dna_binding"][:, 0]
+    binding = trainer.plan.score([chain])[0].heads["dna_binding"][:, 0]
     assert chain.protein.sequence[binding.argmax()] == "R" and np.ptp(binding) > 0.05
 
 
@@ -121,9 +125,10 @@ def test_calibration_undoes_overconfidence_and_oversampling():
     logits = rng.normal(size=(2, 40_000)) + np.array([[-2], [0]])
     truth = (logits + rng.gumbel(size=logits.shape)).argmax(axis=0)
     scores = log_softmax(2 * (logits + np.array([[1.5], [0]])), axis=0)
-    rule = calibrated(DNA, Rule(), scores, scores.argmax(axis=0), truth)
-    assert rule.temperature == pytest.approx(2, abs=0.08)
-    assert [row[0] - row[1] for row in rule.offsets] == pytest.approx([-1.5, -1.5], abs=0.08)
+    search = RuleSearch(DNA, [], [], Batch([Scored({DNA.name: scores.T})], [DNA]), {}, False)
+    temperature, offsets = search.calibration(scores.argmax(axis=0), truth)
+    assert temperature == pytest.approx(2, abs=0.08)
+    assert [row[0] - row[1] for row in offsets] == pytest.approx([-1.5, -1.5], abs=0.08)
 
 
 @pytest.mark.parametrize(("run_length", "wants_viterbi"), [(20, True), (1, False)])
@@ -131,10 +136,10 @@ def test_viterbi_is_used_only_where_it_helps(run_length, wants_viterbi):
     rng = np.random.default_rng(0)
     truth = rng.integers(2, size=4000).repeat(run_length)[:4000]
     chain = Chain(
-        zoo.Protein("p", "A" * 4000), {"sa_relative": zoo.TASKS["sa_relative"].decode(truth)}
+        zoo.Protein("p", "A" * 4000), {"sa_relative": zoo.TASKS["sa_relative"].spell(truth)}
     )
     heads = {"sa_relative": log_softmax(3 * np.eye(2)[truth] + rng.normal(size=(4000, 2)), axis=1)}
-    rules = fit_rules([chain], [chain], [Scored(heads)], viterbi=True)
+    rules = fit_rules([SA_RELATIVE], [chain], [chain], [Scored(heads)], may_smooth=True)
     assert bool(rules["sa_relative"].grammars) == wants_viterbi
 
 
@@ -151,13 +156,20 @@ def test_short_chains_get_the_interface_share_that_they_had_in_validation():
             Chain(zoo.Protein("p", "A" * length), {task: "".join(np.where(binds, "B", "."))})
         )
         scored.append(Scored({task: log_softmax(np.c_[evidence, 0 * evidence], axis=1)}))
-    rules = fit_rules(chains, chains, scored, viterbi=False)
+    rules = fit_rules([PROTEIN_BINDING], chains, chains, scored, may_smooth=False)
     assert rules[task].length_slope == pytest.approx(-0.7, abs=0.08)
-    batch = Batch([Scored({task: np.log(np.full((n, 2), 0.5))}) for n in (10, 50, 800, 5000)])
-    tiny, short, long, giant = batch.label(rules)[1][task][0, np.cumsum(batch.lengths) - 1]
+    batch = Batch(
+        [Scored({task: np.log(np.full((n, 2), 0.5))}) for n in (10, 50, 800, 5000)],
+        [PROTEIN_BINDING],
+    )
+    tiny, short, long, giant = batch.decode(rules).probabilities[task][
+        0, np.cumsum(batch.lengths) - 1
+    ]
     assert tiny == short > 0.65 and giant == long < 0.35
 
 
 def test_an_ss3_weight_prefers_the_likelier_class():
-    batch = Batch([Scored({"ss8": np.log([[0.3, 0.3, 0.01, 0.02, 0.01, 0.01, 0.01, 0.34]])})])
-    assert [batch.choose("ss8", Rule(ss3_weight=w), {})[0] for w in (0, 0.3)] == [7, 0]
+    batch = Batch(
+        [Scored({"ss8": np.log([[0.3, 0.3, 0.01, 0.02, 0.01, 0.01, 0.01, 0.34]])})], [SS8]
+    )
+    assert [SS8.choose(batch, Rule(ss3_weight=w), {})[0] for w in (0, 0.3)] == [7, 0]

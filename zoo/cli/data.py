@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from zoo.errors import InputError, notices
+from zoo.core.errors import InputError, notices
 
 
 def data(

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from zoo.errors import ZooError, notices
+from zoo.core.errors import ZooError, notices
 from zoo.io.escape import plain
 
 

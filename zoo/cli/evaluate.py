@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
+from zoo.artifacts.registry import DEFAULT_MODEL, DEFAULT_PROFILE_MODEL, select
 from zoo.cli.options import Backbone, Beam, Device, Labels, Members, Models, ProfileFolder, Threads
 from zoo.cli.progress import ResidueProgress
-from zoo.errors import InputError
+from zoo.core.errors import InputError, notices
+from zoo.decoding.beam import DEFAULT_BEAM
 from zoo.io.read.text import suffix
 from zoo.model import load
-from zoo.registry import DEFAULT_MODEL, DEFAULT_PROFILE_MODEL, select
-from zoo.runtime.beam import DEFAULT_BEAM
 
 
 def evaluate(
@@ -35,9 +35,10 @@ def evaluate(
     backbone: Backbone = None,
 ) -> None:
     """Score a model on labelled chains, with 95% bootstrap intervals over chains."""
+    from zoo.data.catalogue import held_out_sets
     from zoo.data.labelled import read_labelled, tasks_to_score, with_tasks
-    from zoo.data.task_splits import held_out_sets, is_fair_test
-    from zoo.data.zhou import read_arrays
+    from zoo.data.sets.zhou import read_arrays
+    from zoo.evaluation.fairness import doubt_about, usable_tests
     from zoo.evaluation.report import score_tasks
 
     sets, (name, *others) = held_out_sets(), data or ["cb513"]
@@ -46,29 +47,29 @@ def evaluate(
         raise InputError(f"{name!r} is neither a file nor a test set ({', '.join(sets)})")
     if (is_public or is_arrays) and (others or labels or profile or task):
         raise InputError(f"{name} goes alone, without other files, --labels, --profile or --task")
-    with_profiles = name.endswith("_profiles") if is_public else is_arrays or profile is not None
+    with_profiles = sets[name].has_profiles if is_public else is_arrays or profile is not None
     models = model or [DEFAULT_PROFILE_MODEL if with_profiles else DEFAULT_MODEL]
     chosen = select(models, members)
-    manifest = chosen.manifests[0]
+    tasks = chosen.manifests[0].architecture.tasks
     if is_public:
-        fair = [key for key in sets if all(is_fair_test(key, m) for m in chosen.manifests)]
-        if name not in fair:
-            raise InputError(f"{name} is no test set of {chosen.name}; it has {', '.join(fair)}")
-        chains = sets[name]()
+        if name not in (usable := usable_tests(chosen.manifests)):
+            others_text = ", ".join(usable) or "none"
+            raise InputError(f"{name} is no test set of {chosen.name}; it has {others_text}")
+        if doubt := doubt_about(name, chosen.manifests):
+            notices.warning("%s is no fair test of %s: %s", name, chosen.name, doubt)
+        chains = sets[name].read()
     elif is_arrays:
         chains = read_arrays(Path(name))
     else:
         chains = read_labelled([Path(path) for path in (name, *others)], labels, profile)
-        chains = with_tasks(
-            chains, tasks_to_score(chains, manifest.task_table(manifest.tasks), task)
-        )
-    if not any(chain.has(own) for own in manifest.tasks for chain in chains):
-        raise InputError(f"{name} has no labels for {', '.join(manifest.tasks)}")
+        chains = with_tasks(chains, tasks_to_score(chains, tasks, task))
+    if not any(own.is_in(chain) for own in tasks.values() for chain in chains):
+        raise InputError(f"{name} has no labels for {', '.join(tasks)}")
     loaded = load(models, device, threads, beam, members=members, backbone=backbone)
     with ResidueProgress(lambda: sum(map(len, chains))) as bar:
         predictions = list(loaded.predict_many((chain.protein for chain in chains), bar.advance))
     for own, scores in score_tasks(chains, predictions).items():
-        for letter, rates in scores.pop("classes").items():
+        for letter, rates in scores.pop("classes", {}).items():
             scores |= dict(
                 zip((f"{x}_{letter}" for x in ("precision", "recall", "f1")), rates, strict=True)
             )

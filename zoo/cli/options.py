@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from zoo.registry import DEFAULT_MODEL, DEFAULT_PROFILE_MODEL
+from zoo.artifacts.registry import DEFAULT_MODEL, DEFAULT_PROFILE_MODEL
 
 Models = Annotated[
     list[str] | None,
@@ -25,7 +25,8 @@ Members = Annotated[
     int | None, typer.Option(help="Use only so many members of an ensemble.", show_default="all")
 ]
 Backbone = Annotated[
-    Path | None, typer.Option(help="A folder with ESM-2's checkpoint, in place of its download.")
+    Path | None,
+    typer.Option(help="A folder with the backbone's checkpoint, in place of its download."),
 ]
 Labels = Annotated[
     Path | None, typer.Option(help="A FASTA file of labels that pairs with one of sequences.")

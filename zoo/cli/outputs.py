@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from zoo.errors import InputError
+from zoo.core.errors import InputError
 from zoo.io.destinations import Destination, descriptor_of, destination
 from zoo.io.write import terminal
 from zoo.io.write.formats import Format, choose_format, format_by_extension
-from zoo.tasks import Task
+from zoo.tasks.base import Task
 
 
 def is_terminal(path: Path) -> bool:
@@ -27,7 +27,7 @@ def choose_destinations(
         raise InputError("the same output is given twice")
     destinations = []
     for name, chosen in zip(names, _formats(paths, format), strict=True):
-        tasks = [offered[task] for task in chosen.choose_tasks(wanted, list(offered))]
+        tasks = chosen.choose_tasks(wanted, offered)
         if chosen.name == "text" and is_terminal(Path(name)) and not os.environ.get("NO_COLOR"):
             chosen = replace(chosen, record=partial(terminal.record, colour=True))
         destinations.append(destination(name, chosen, tasks))

@@ -7,21 +7,26 @@ from typing import Annotated
 
 import typer
 
+from zoo.artifacts.registry import (
+    DEFAULT_MODEL,
+    DEFAULT_PROFILE_MODEL,
+    require_profile_model,
+    select,
+)
 from zoo.cli.errors import silence_dask
 from zoo.cli.options import Backbone, Beam, Device, Members, Models, Threads
 from zoo.cli.outputs import choose_destinations, is_terminal
 from zoo.cli.progress import ResidueProgress
-from zoo.errors import InputError
+from zoo.core.errors import InputError
+from zoo.core.protein import Protein
+from zoo.decoding.beam import DEFAULT_BEAM
 from zoo.io.destinations import STDOUT, Stream
 from zoo.io.output import Job, write_all
 from zoo.io.read.inputs import Inputs
 from zoo.io.write.formats import FORMATS
 from zoo.model import load
-from zoo.prediction import Prediction
-from zoo.protein import Protein
-from zoo.registry import DEFAULT_MODEL, DEFAULT_PROFILE_MODEL, require_profile_model, select
-from zoo.runtime.beam import DEFAULT_BEAM
 from zoo.runtime.cores import available_cores
+from zoo.tasks.prediction import Prediction
 
 
 def predict(
@@ -39,7 +44,9 @@ def predict(
     database: Annotated[
         str | None, typer.Option(help="Make profiles by searching this BLAST database.")
     ] = None,
-    tasks: Annotated[str, typer.Option(help="Such as ss3,ss8.", show_default="all")] = "",
+    tasks: Annotated[
+        str, typer.Option(help="Names, with commas between.", show_default="all")
+    ] = "",
     format: Annotated[
         str | None,
         typer.Option(
@@ -91,7 +98,7 @@ def predict(
     manifest = select(models).manifests[0]
     if with_profiles:
         require_profile_model(manifest)
-    wanted, offered = tasks.replace(",", " ").split(), manifest.task_table(manifest.tasks)
+    wanted, offered = tasks.replace(",", " ").split(), manifest.architecture.tasks
     destinations = choose_destinations(output or [STDOUT], format, wanted, offered)
     for destination in destinations:
         source.refuse_as_output(destination.path)

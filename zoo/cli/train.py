@@ -1,19 +1,16 @@
 """`zoo train`."""
 
 import os
-from dataclasses import asdict
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from zoo.architecture import ARCHITECTURES, Architecture
+from zoo.artifacts.manifest import MANIFEST, Separation
 from zoo.cli.options import Labels, ProfileFolder
-from zoo.errors import InputError, needs_extra
-from zoo.features import Arrays
-from zoo.manifest import MANIFEST
-from zoo.registry import find
-from zoo.weights import load_weights, own_weights
+from zoo.core.errors import InputError, needs_extra
+from zoo.families import ARCHITECTURES
 
 _OWN_VALIDATION_SHARE = 0.15
 
@@ -39,7 +36,7 @@ def train(
     recipe: Annotated[
         Literal["default", "paper", "member", "frozen"],
         typer.Option(
-            help="paper: Busia & Jaitly's. member: for an ensemble. frozen: an ESM-2 head alone."
+            help="paper: Busia & Jaitly's. member: for an ensemble. frozen: the head alone."
         ),
     ] = "default",
     change: Annotated[
@@ -53,6 +50,7 @@ def train(
 ) -> None:
     """Train a model. Export the result with zoo-export to predict with it."""
     from zoo.data.labelled import read_labelled, task_to_train, with_tasks
+    from zoo.training.start import FROM_SCRATCH, Start
 
     if architecture not in ARCHITECTURES:
         raise InputError(f"no architecture is called {architecture!r}: {', '.join(ARCHITECTURES)}")
@@ -61,23 +59,23 @@ def train(
     if not data and (labels or profile or task):
         raise InputError("--labels, --profile and --task describe your own data; name its files")
     shape, chains = ARCHITECTURES[architecture], []
-    if profile and shape.family == "esm2":
+    if profile and not shape.takes_profile:
         raise InputError(f"{architecture} takes no profile")
     if data:  # Read first, so that a bad record is named at once.
         chains = read_labelled(data, labels, profile)
-        shape = shape.for_task(task_to_train(chains, task))
-        chains = with_tasks(chains, shape.tasks)
-    start_weights = _start_weights(start, shape) if start else None
+        own_task = task_to_train(chains, task)
+        shape, chains = shape.changed(heads=(own_task,)), with_tasks(chains, [own_task])
+    begin = Start.of(start, shape) if start else FROM_SCRATCH
 
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     with needs_extra("train"):
-        from zoo.data.splits import require_findings, split_by_cluster, structure_split
-        from zoo.data.task_splits import multitask_split
-        from zoo.data.zhou import read_arrays
+        from zoo.data.catalogue import public_split
+        from zoo.data.sets import profiles, zhou
+        from zoo.data.splits import require_findings, split_by_cluster
+        from zoo.training.checkpoint import CHECKPOINT
         from zoo.training.finish import write_trained
         from zoo.training.recipes import RECIPES, for_own_data, with_changes
-        from zoo.training.start import make_trainer
-        from zoo.training.trainer import CHECKPOINT
+        from zoo.training.trainer import Trainer
 
     if architecture not in RECIPES[recipe]:
         raise InputError(f"the {recipe} recipe is for {', '.join(RECIPES[recipe])}")
@@ -89,24 +87,14 @@ def train(
         raise InputError(f"{output} already holds a model; use a new folder")
     output.mkdir(parents=True, exist_ok=True)
     typer.echo("Splitting by homology (up to minutes, the first time)", err=True)
+    kept_from: dict[str, Separation] = {}
     if data:
         split = split_by_cluster(chains, _OWN_VALIDATION_SHARE, seed)
-        require_findings(split, shape.tasks[0])
+        require_findings(split, own_task)
     else:
-        public = structure_split if shape.family == "cnn" else multitask_split
-        split = public(seed, read_arrays(arrays) if arrays else None)
-    trainer = make_trainer(shape, chosen, split, seed, start_weights)
-    run = trainer.fit(output, start_weights)
-    write_trained(output, output.resolve().name, trainer, run, start and find(start)[1].name)
+        profile_set = cache(partial(zhou.read_arrays, arrays)) if arrays else profiles.structure
+        split, kept_from = public_split(shape.heads, seed, chosen.holds_out_every_test, profile_set)
+    trainer = Trainer(shape, chosen, split, seed, begin)
+    run = trainer.fit(output)
+    write_trained(output, output.resolve().name, trainer, run, kept_from)
     typer.echo(f"Wrote {output}, with the weights of epoch {run.best_epoch}", err=True)
-
-
-def _start_weights(model: str, shape: Architecture) -> Arrays:
-    folder, manifest = find(model)
-    ours, theirs = asdict(shape), manifest.architecture
-    if manifest.members or any(
-        ours.get(k) != theirs.get(k) for k in ("family", "repository", "blocks")
-    ):
-        raise InputError(f"{manifest.name} has another architecture, so --start cannot use it")
-    # A frozen model's backbone is the published one, which every run begins with anyway.
-    return (own_weights if manifest.architecture.get("frozen") else load_weights)(folder, manifest)

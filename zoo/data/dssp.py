@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from itertools import dropwhile
 
-from zoo.data.chain import Chain
-from zoo.errors import InputError
-from zoo.protein import Protein
+from zoo.core.chain import Chain, Truth
+from zoo.core.errors import InputError
+from zoo.core.protein import Protein
 
 # Lines come stripped. The columns count from the end of the first number, the row's own.
 _ROW = re.compile(
@@ -46,7 +46,7 @@ def parse_dssp(lines: Iterable[str], name: str) -> list[Chain]:
 def _chain(name: str, rows: list[tuple[str, str, int]]) -> Chain:
     residues, letters, areas = zip(*rows, strict=True)
     classes = "".join(letters).replace(" ", "C")
-    labels = {"dssp": classes, "ss8": classes.replace("P", "C")}
+    labels: dict[str, Truth] = {"dssp": classes, "ss8": classes.replace("P", "C")}
     for task, cut in ("sa_relative", _EXPOSED_SHARE * max(areas)), ("sa_absolute", _EXPOSED_AREA):
         labels[task] = "".join("E" if area > cut else "B" for area in areas)
     return Chain(Protein(name, "".join(residues)), labels)

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from zoo.cache import cache_folder
-from zoo.errors import ZooError
-from zoo.files import replacing
+from zoo.core.cache import cache_folder
+from zoo.core.errors import ZooError
+from zoo.core.files import replacing
 
 _SEARCH = ["-s", "7.5", "-e", "1e-3", "--max-seqs", "2000", "--format-output", "query,target"]
 

@@ -7,21 +7,26 @@ from itertools import chain as joined
 from itertools import pairwise
 from pathlib import Path
 
-from zoo.data.chain import Chain
+from zoo.core.chain import UNLABELLED, Chain
+from zoo.core.errors import InputError, located
+from zoo.core.protein import Protein
 from zoo.data.dssp import is_dssp, parse_dssp
-from zoo.errors import InputError, located
 from zoo.io.read.profile_folder import ProfileFolder
+from zoo.io.read.profiles import read_profile
 from zoo.io.read.proteins import read_fasta
 from zoo.io.read.records import split_header, split_records
 from zoo.io.read.text import read_lines, source_name, stem, suffix
-from zoo.protein import Protein
-from zoo.tasks import LABEL, TASKS, UNLABELLED, Task, own_task
+from zoo.tasks import HEADS, SS8, TASKS
+from zoo.tasks.base import Task
+from zoo.tasks.letters import LetterTask, of_letters
+from zoo.tasks.own import own_task
 
 UNNAMED = "label"
 """The task of labels that a file gives no name."""
 _RARE_SHARE = 0.25
-_COIL, _SITES = str.maketrans("L-~P", "CCCC"), str.maketrans("10", "B.")
-_SPELLING = {"ss8": _COIL, "ss3": _COIL, "dna_binding": _SITES, "protein_binding": _SITES}
+_LABEL = "[A-Za-z0-9.+*_~-]"
+"""These need no escaping in any of the formats that labels are written to."""
+_TAKEN_NAMES = "id position residue profile residues labels tokens parents real embeddings length"
 
 
 def read_labelled(
@@ -39,7 +44,8 @@ def read_labelled(
     if not profiles.is_dir():
         raise InputError(f"{profiles} is no folder of profiles")
     find = ProfileFolder(profiles).find
-    return [Chain(c.protein.with_profile(find(c.protein.id)), c.labels) for c in chains]
+    scores = (read_profile(find(c.protein.id), c.protein.sequence) for c in chains)
+    return [Chain(c.protein.with_profile(x), c.labels) for c, x in zip(chains, scores, strict=True)]
 
 
 def _files(path: Path) -> list[Path]:
@@ -112,7 +118,7 @@ def _read_pair(sequences: Path, labels: Path) -> list[Chain]:
 
 def _chain(protein: Protein, lines: list[str]) -> Chain:
     labels = "".join("".join(lines).split())
-    if foreign := re.search(f"(?!{LABEL})[^{UNLABELLED}]", labels):
+    if foreign := re.search(f"(?!{_LABEL})[^{UNLABELLED}]", labels):
         raise InputError(
             f"record {protein.id!r}: {foreign[0]!r} at residue {foreign.start() + 1} cannot be a "
             "label; use letters, digits and . + - * _ ~, or ? for none"
@@ -124,30 +130,41 @@ def _chain(protein: Protein, lines: list[str]) -> Chain:
     return Chain(protein, {UNNAMED: labels})
 
 
-def task_to_train(chains: Sequence[Chain], name: str | None) -> Task:
+def task_to_train(chains: Sequence[Chain], name: str | None) -> LetterTask:
     """One of ours if it is named, or if the labels are DSSP's. Else the labels make their own."""
-    name = name or (UNNAMED if any(UNNAMED in chain.labels for chain in chains) else "ss8")
+    name = name or (UNNAMED if any(UNNAMED in chain.labels for chain in chains) else SS8.name)
     if name in TASKS:
         return TASKS[name]
     counts = Counter("".join(map(_unnamed, chains)).replace(UNLABELLED, ""))
-    if (
-        len(counts) == 2
-        and counts[rare := min(counts, key=counts.__getitem__)] < _RARE_SHARE * counts.total()
-    ):
-        return own_task(name, rare + "".join(set(counts) - {rare}), rare)
+    _check_name(name)
+    if len(counts) < 2:
+        raise InputError(f"{name} needs two or more different labels, and has {''.join(counts)!r}")
+    (common, _), (scarce, count), *others = counts.most_common()
+    if not others and count < _RARE_SHARE * counts.total():
+        return own_task(name, scarce + common, rare=scarce)
     return own_task(name, "".join(sorted(counts)))
 
 
+def _check_name(name: str) -> None:
+    """It becomes a graph's output and a table's column."""
+    if not re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,39}", name):
+        raise InputError(f"a task's name is up to 40 letters, digits and _, not {name!r}")
+    taken = [*_TAKEN_NAMES.split(), *(head.name for head in HEADS)]
+    if name in taken or name.startswith(("past_", "next_")):
+        raise InputError(f"{name!r} has another meaning here; give the task another name")
+
+
 def tasks_to_score(
-    chains: Sequence[Chain], offered: Mapping[str, Task], name: str | None
-) -> list[Task]:
+    chains: Sequence[Chain], tasks: Mapping[str, Task], name: str | None
+) -> list[LetterTask]:
     """Without a name: those that DSSP gives, or the smallest alphabet that holds the labels."""
+    offered = {task.name: task for task in of_letters(tasks.values())}
     if name is not None and name not in offered:
         raise InputError(f"the model has no task {name!r}; it has {', '.join(offered)}")
     if name is not None or len(offered) == 1:
         return [offered[name or next(iter(offered))]]
     if all(UNNAMED not in chain.labels for chain in chains):
-        return [task for task in offered.values() if chains[0].has(task.name)]
+        return [task for task in offered.values() if task.is_in(chains[0])]
     fitting = [t for t in offered.values() if not any(_stranger(c, t) for c in chains)]
     fitting = [t for t in fitting if len(t.letters) == min(len(t.letters) for t in fitting)]
     if len(fitting) != 1:
@@ -156,7 +173,7 @@ def tasks_to_score(
     return fitting
 
 
-def with_tasks(chains: Sequence[Chain], tasks: Sequence[Task]) -> list[Chain]:
+def with_tasks(chains: Sequence[Chain], tasks: Sequence[LetterTask]) -> list[Chain]:
     """The chains with their labels as those of `tasks`."""
     for chain in chains:
         for task in tasks:
@@ -166,20 +183,20 @@ def with_tasks(chains: Sequence[Chain], tasks: Sequence[Task]) -> list[Chain]:
                     f"{stranger.start() + 1} is no label of {task.name} ({task.letters})"
                 )
     named = [Chain(c.protein, {task.name: _as_task(c, task) for task in tasks}) for c in chains]
-    if not (labelled := [c for c in named if any(c.has(task.name) for task in tasks)]):
+    if not (labelled := [c for c in named if any(task.is_in(c) for task in tasks)]):
         raise InputError("no residue has a label")
     return labelled
 
 
 def _unnamed(chain: Chain) -> str:
-    return chain.labels.get(UNNAMED) or chain.labels["dssp"]
+    return str(chain.labels.get(UNNAMED) or chain.labels["dssp"])
 
 
-def _as_task(chain: Chain, task: Task) -> str:
-    if task.name in TASKS and UNNAMED not in chain.labels:
-        return chain.truth(task.name)
-    return _unnamed(chain).translate(_SPELLING.get(task.name, {}))
+def _as_task(chain: Chain, task: LetterTask) -> str:
+    if task.subject and UNNAMED not in chain.labels:
+        return task.truth(chain)
+    return _unnamed(chain).translate(str.maketrans(*task.synonyms))
 
 
-def _stranger(chain: Chain, task: Task) -> re.Match[str] | None:
+def _stranger(chain: Chain, task: LetterTask) -> re.Match[str] | None:
     return re.search(f"[^{re.escape(task.letters + UNLABELLED)}]", _as_task(chain, task))

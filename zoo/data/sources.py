@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pooch
 
-from zoo.cache import cache_folder
-from zoo.errors import ZooError
+from zoo.core.cache import cache_folder
+from zoo.core.errors import ZooError
 
 SOURCES: dict[str, dict[str, str | None]] = json.loads(
     Path(__file__).with_name("sources.json").read_text()

@@ -13,12 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from zoo.errors import InputError
-from zoo.files import compression, remove
+from zoo.core.errors import InputError
+from zoo.core.files import compression, remove
 from zoo.io.escape import file_stem
 from zoo.io.write.formats import Format
-from zoo.prediction import Prediction
-from zoo.tasks import Task
+from zoo.tasks.base import Task
+from zoo.tasks.prediction import Prediction
 
 STDOUT = "-"
 RefuseInput = Callable[[Path], None]

@@ -12,9 +12,9 @@ from typing import BinaryIO, NamedTuple
 
 from filelock import FileLock, Timeout
 
-from zoo.errors import InputError, ZooError, notices
-from zoo.files import replacing
-from zoo.protein import Protein
+from zoo.core.errors import InputError, ZooError, notices
+from zoo.core.files import replacing
+from zoo.core.protein import Protein
 
 _PROGRESS = "progress.json"
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Literal
 
-from zoo.errors import InputError
-from zoo.files import remove
+from zoo.core.errors import InputError
+from zoo.core.files import remove
+from zoo.core.protein import Protein
 from zoo.io.destinations import Destination, Folder, RefuseInput, Stored, Stream
-from zoo.prediction import Prediction
-from zoo.protein import Protein
+from zoo.tasks.prediction import Prediction
 
 Predict = Callable[[Iterable[Protein]], Iterator[Prediction]]
 

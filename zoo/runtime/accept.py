@@ -5,15 +5,16 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from zoo.errors import InputError
+from zoo.core import protein as core
+from zoo.core.errors import InputError
 from zoo.io.read.kinds import looks_like_a_file_name
-from zoo.protein import Protein
+from zoo.io.read.protein import ProfileLike, Protein
 
 if TYPE_CHECKING:
     from Bio.Seq import MutableSeq, Seq
     from Bio.SeqRecord import SeqRecord
 
-ProteinLike: TypeAlias = "str | Protein | Seq | MutableSeq | SeqRecord"
+ProteinLike: TypeAlias = "str | core.Protein | Seq | MutableSeq | SeqRecord"
 Proteins: TypeAlias = "ProteinLike | Iterable[ProteinLike] | Mapping[Any, ProteinLike]"
 
 _READ_THE_FILE = "pass zoo.read_proteins(path) to predict_many"
@@ -27,7 +28,7 @@ _ADVICE = {
 """By an attribute that gives the object away: data frames, other libraries' sequences, files."""
 
 
-def as_proteins(proteins: Proteins) -> Iterator[Protein]:
+def as_proteins(proteins: Proteins) -> Iterator[core.Protein]:
     """Lazy, but for the check of `proteins` itself."""
     if _is_one_protein(proteins):  # Not a protein for each letter.
         return iter([as_protein(proteins, "protein_1")])
@@ -38,8 +39,12 @@ def as_proteins(proteins: Proteins) -> Iterator[Protein]:
     return (as_protein(x, f"protein_{number}") for number, x in enumerate(proteins, 1))
 
 
-def as_protein(value: Any, default_id: str) -> Protein:
-    if isinstance(value, Protein):
+def with_profile(protein: core.Protein, profile: ProfileLike) -> Protein:
+    return Protein(protein.id, protein.sequence, profile, protein.description)
+
+
+def as_protein(value: Any, default_id: str) -> core.Protein:
+    if isinstance(value, core.Protein):
         return value
     if not _is_one_protein(value):
         raise _refusal(value)
@@ -55,7 +60,7 @@ def as_protein(value: Any, default_id: str) -> Protein:
     return Protein(default_id, text)
 
 
-def _renamed(protein: Protein, id: str) -> Protein:
+def _renamed(protein: core.Protein, id: str) -> core.Protein:
     if protein.id == id:
         return protein
     return Protein(id, protein.sequence, protein.profile, protein.description)
@@ -63,7 +68,7 @@ def _renamed(protein: Protein, id: str) -> Protein:
 
 def _is_one_protein(value: object) -> bool:
     return (
-        isinstance(value, str | Protein)
+        isinstance(value, str | core.Protein)
         or _is_biopython(value, "Seq", "Seq", "MutableSeq")
         or _is_biopython(value, "SeqRecord", "SeqRecord")
     )

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from zoo.features import Features
-from zoo.protein import Protein
+from zoo.core.features import Features
+from zoo.core.protein import Protein
 
 _CHUNK_RESIDUES = 150_000
 _CORE_PRODUCTS = 5 * 10**12

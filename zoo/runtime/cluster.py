@@ -10,12 +10,12 @@ from typing import Any
 from distributed import Client, Future, KilledWorker
 from distributed.comm import CommClosedError
 
-from zoo.errors import ZooError, notices
-from zoo.prediction import Prediction
-from zoo.protein import Protein
-from zoo.registry import Selection
+from zoo.artifacts.registry import Selection
+from zoo.core.errors import ZooError, notices
+from zoo.core.protein import Protein
+from zoo.io.write.notebook import Prediction
 from zoo.runtime.batching import chunk_residues
-from zoo.runtime.engine import Progress, Settings
+from zoo.runtime.engine import Progress, Settings, no_progress
 from zoo.runtime.predictor import Request, load_again
 
 _CONNECT_SECONDS = 15
@@ -95,4 +95,4 @@ def _results(future: Future, progress: Progress) -> list[Prediction]:
 
 
 def _predict(request: Request, chunk: _Whole) -> list[Prediction]:
-    return list(load_again(request).predict([chunk.proteins], int))
+    return list(load_again(request).predict([chunk.proteins], no_progress))

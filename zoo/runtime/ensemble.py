@@ -1,4 +1,4 @@
-"""Combining log-probabilities, outside the graph."""
+"""Combining the outputs of several networks, outside the graph."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -12,6 +12,4 @@ def mean_of(members: Sequence[Scorer], each: Map = map) -> Scorer:
     """The paper's ensemble: the mean of the members' log-probabilities, not renormalised."""
     if len(members) == 1:
         return members[0]
-    return lambda *inputs, **named: np.mean(
-        list(each(lambda member: member(*inputs, **named), members)), axis=0
-    )
+    return lambda *inputs: np.mean(list(each(lambda member: member(*inputs), members)), axis=0)

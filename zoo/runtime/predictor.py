@@ -11,14 +11,15 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from zoo.errors import InputError
-from zoo.features import encode
-from zoo.prediction import Prediction
-from zoo.protein import Protein
-from zoo.registry import Selection, select
+from zoo.artifacts.registry import Selection, select
+from zoo.core.errors import InputError
+from zoo.core.features import encode
+from zoo.core.protein import Protein
+from zoo.io.write.notebook import Prediction
 from zoo.runtime.batching import chunk_residues, longest_first
-from zoo.runtime.engine import Progress, Settings, start_engine
-from zoo.runtime.labelling import Batch, Rule, Scored
+from zoo.runtime.engine import Progress, Settings, no_progress, start_engine
+from zoo.tasks.base import Rule
+from zoo.tasks.labelling import Batch, Scored
 
 _OVERLAP_RESIDUES, _EARLY_SHARE = 20_000, 0.8
 _loading = Lock()
@@ -54,8 +55,7 @@ class LocalPredictor:
         self.device: str = self._engine.device
         cores = settings.threads if self.device == "cpu" else 100
         self.chunk_residues = chunk_residues(selection.parameters, cores)
-        self._tasks = manifests[0].task_table(manifests[0].tasks)
-        self._heads = manifests[0].task_table(manifests[0].heads)
+        self._heads = manifests[0].architecture.heads
         self._bare_rules = _shared_rules([manifest.rules for manifest in manifests])
         self._profile_rules = _shared_rules([manifest.profile_rules for manifest in manifests])
 
@@ -88,25 +88,25 @@ class LocalPredictor:
         used_profile, rules = proteins[0].profile is not None, self._bare_rules
         if used_profile:
             rules = rules | self._profile_rules
-            if blind := [head for head in scored[0].heads if head not in self._profile_rules]:
-                again = self._engine.decode([encode(p.with_profile(None)) for p in proteins], int)
-                for own, bare in zip(scored, again, strict=True):
-                    own.heads.update({head: bare.heads[head] for head in blind})
-        labels, probabilities = Batch(scored, self._heads).label(rules)
-        texts = {name: task.decode(labels[name]) for name, task in self._tasks.items()}
-        end = 0
-        for protein in proteins:
-            own_part = slice(end, end := end + len(protein.sequence))
+            self._redo_heads_that_take_no_profile(proteins, scored)
+        results = Batch(scored, self._heads).by_protein(rules)
+        for protein, fields in zip(proteins, results, strict=True):
             yield Prediction(
                 protein.id,
                 protein.sequence,
                 self._name,
-                {task: text[own_part] for task, text in texts.items()},
-                {task: probabilities[task][:, own_part].T.copy() for task in texts},
-                used_profile,
-                protein.description,
-                self._tasks,
+                used_profile=used_profile,
+                description=protein.description,
+                **fields,
             )
+
+    def _redo_heads_that_take_no_profile(
+        self, proteins: list[Protein], scored: list[Scored]
+    ) -> None:
+        if heads := [head for head in scored[0].heads if head not in self._profile_rules]:
+            features = [encode(protein.with_profile(None)) for protein in proteins]
+            for own, bare in zip(scored, self._engine.decode(features, no_progress), strict=True):
+                own.heads.update({head: bare.heads[head] for head in heads})
 
 
 def load_again(request: Request) -> LocalPredictor:
@@ -123,9 +123,9 @@ def _load(request: Request) -> LocalPredictor:
     return LocalPredictor(selection, request.settings)
 
 
-def _shared_rules(members: Sequence[dict[str, dict[str, Any]]]) -> dict[str, Rule]:
+def _shared_rules(members: Sequence[dict[str, Rule]]) -> dict[str, Rule]:
     """An ensemble has its first member's rules, at the members' mean temperature."""
     return {
-        task: replace(Rule(**fields), temperature=fmean(m[task]["temperature"] for m in members))
-        for task, fields in members[0].items()
+        task: replace(rule, temperature=fmean(member[task].temperature for member in members))
+        for task, rule in members[0].items()
     }

@@ -12,9 +12,9 @@ from typing import Literal, NamedTuple
 
 import onnxruntime as ort
 
-from zoo.errors import DeviceError
-from zoo.manifest import BACKBONE, WEIGHTS, Manifest
-from zoo.weights import backbone_content
+from zoo.artifacts.manifest import BACKBONE, WEIGHTS, Manifest
+from zoo.artifacts.weights import backbone_content
+from zoo.core.errors import DeviceError
 
 Device = Literal["cpu", "cuda"]
 DEVICES: tuple[Device, ...] = ("cpu", "cuda")

@@ -10,11 +10,13 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from zoo.errors import InputError
-from zoo.files import replacing
-from zoo.models.weights import get_weights, set_weights
+from zoo.artifacts.migrations import checkpoint_from_version_1
+from zoo.core.errors import InputError, notices
+from zoo.core.files import replacing
+from zoo.families.keras_weights import get_weights, set_weights
 
-CHECKPOINT_VERSION = 1
+CHECKPOINT = "checkpoint.safetensors"
+CHECKPOINT_VERSION = 2
 
 
 @dataclass
@@ -25,6 +27,8 @@ class Run:
     """One entry a finished epoch."""
     best: dict[str, np.ndarray] = field(default_factory=dict)
     """The weights of the epoch with the best validation score."""
+    kept_from: dict[str, Any] | None = None
+    """Set if the first epochs trained on another split: how far that was from each test set."""
     partial_epochs: int = 0
 
     @property
@@ -37,7 +41,12 @@ def save_checkpoint(path: Path, run: Run, model: keras.Model) -> None:
     optimizer = {str(i): np.asarray(v.numpy()) for i, v in enumerate(model.optimizer.variables)}
     groups = {"model": get_weights(model), "optimizer": optimizer, "best": run.best}
     tensors = {f"{group}/{k}": v for group, arrays in groups.items() for k, v in arrays.items()}
-    state = {"version": CHECKPOINT_VERSION, "settings": run.settings, "history": run.history}
+    state = {
+        "version": CHECKPOINT_VERSION,
+        "settings": run.settings,
+        "history": run.history,
+        "kept_from": run.kept_from,
+    }
     with replacing(path) as partial:
         save_file(tensors, partial, {"run": json.dumps(state)})
 
@@ -52,9 +61,14 @@ def restore_checkpoint(path: Path, settings: dict[str, Any], model: keras.Model)
     if state["version"] > CHECKPOINT_VERSION:
         raise InputError(f"{path}: written by a newer release of zoo")
     wanted = json.loads(json.dumps(settings))
+    if state["version"] == 1:
+        state = checkpoint_from_version_1(state)
+        if state["kept_from"] and state["settings"]["data"] != wanted["data"]:
+            notices.warning("%s began on an earlier split, and goes on with today's", path)
+            state["settings"]["data"] = wanted["data"]
     if changed := [key for key in wanted if wanted[key] != state["settings"].get(key)]:
         raise InputError(f"{path} is a run with another {', '.join(changed)}; use a new folder")
     set_weights(model, groups["model"])
     for index, variable in enumerate(model.optimizer.variables):
         variable.assign(groups["optimizer"][str(index)])
-    return Run(settings, state["history"], groups["best"])
+    return Run(settings, state["history"], groups["best"], state["kept_from"])

@@ -1,80 +1,100 @@
 """From a finished run to a trained model folder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from importlib.resources import files
+from math import prod
 from pathlib import Path
+from typing import get_args
 
-from zoo.architecture import EsmArchitecture
-from zoo.backbone import backbone_sizes
-from zoo.data.chain import Chain
-from zoo.evaluation.report import Scores, score_labels
-from zoo.manifest import CARD, WEIGHTS, Manifest, checksums
-from zoo.runtime.labelling import Batch, Rule
-from zoo.tasks import TASKS, Task
-from zoo.training.card import card
+import msgspec
+from jinja2 import StrictUndefined, Template
+
+from zoo.artifacts.manifest import CARD, WEIGHTS, Manifest, Separation, checksums
+from zoo.artifacts.weights import save_weights
+from zoo.core.chain import Chain
+from zoo.evaluation.report import score_tasks
+from zoo.tasks.base import Rule, Scores
+from zoo.tasks.labelling import Batch
+from zoo.tasks.prediction import Prediction
 from zoo.training.checkpoint import Run
+from zoo.training.plans import Plan
 from zoo.training.rules import fit_rules
 from zoo.training.trainer import Trainer
-from zoo.weights import save_weights
 
-_IMPLIED = {"ss3": "ss8", "signal_peptide": "topology"}
+KeptFrom = Mapping[str, Separation]
 
 
 def write_trained(
-    folder: Path, name: str, trainer: Trainer, run: Run, start: str | None = None
+    folder: Path, name: str, trainer: Trainer, run: Run, kept_from: KeptFrom | None = None
 ) -> Manifest:
-    """Set the best epoch's rules on the validation chains and save it."""
-    shape, validation = trainer.architecture, trainer.split.validation
-    heads = {task.name: task for task in shape.tasks}
-    tasks = {k: task for k, task in (TASKS | heads).items() if {k, _IMPLIED.get(k)} & set(heads)}
-    tasks.pop("cleavage", None)
-    rules, scores = _fit(trainer, [chain.without_profile() for chain in validation], tasks)
+    """Fit the best epoch's rules on the validation chains, and save the model.
+
+    Args:
+        folder: Where the manifest, the weights and the card go.
+        name: What predictions will call the model.
+        trainer: The trainer, after its `fit`.
+        run: What that returned.
+        kept_from: How far the trainer's chains are from each test set.
+    """
+    plan = trainer.plan
+    weights = plan.final_weights(run.best)
+    save_weights(folder, weights)
+    backbone, validation = plan.architecture.backbone, plan.split.validation
+    sizes = {key: prod(dims) for key, (dims, _) in backbone.parts.items()} if backbone else {}
+    sizes |= {key: array.size for key, array in weights.items()}
+
+    rules, scores = _fit(plan, [chain.without_profile() for chain in validation])
     profile_rules: dict[str, Rule] = {}
     profiled = [chain for chain in validation if chain.protein.profile is not None]
-    if profiled and "profile" in trainer.model.input:
-        profile_rules, with_profiles = _fit(trainer, profiled, tasks)
+    if profiled and "profile" in plan.model.input:
+        profile_rules, with_profiles = _fit(plan, profiled)
         scores |= with_profiles
 
-    weights = trainer.final_weights(run)
-    save_weights(folder, weights)
-    sizes = backbone_sizes(shape) if isinstance(shape, EsmArchitecture) else {}
-    sizes |= {key: array.size for key, array in weights.items()}
     manifest = Manifest(
         name,
-        format="trained",
-        tasks=list(tasks),
-        heads=list(heads),
-        letters={key: task.letters for key, task in (tasks | heads).items()},
-        decoder=shape.decoder,
-        margin=shape.margin,
-        architecture=asdict(shape),
+        "trained",
+        plan.architecture,
         parameters=sum(sizes.values()),
         training={
             "recipe": asdict(trainer.recipe),
             "seed": trainer.seed,
-            "start": start,
-            "chains": {part: len(chains) for part, chains in trainer.split._asdict().items()},
+            "start": trainer.start.name,
+            "chains": {part: len(chains) for part, chains in plan.split._asdict().items()},
             "epochs": len(run.history),
             "best_epoch": run.best_epoch,
-            "validation_accuracy": {task: own["accuracy"].value for task, own in scores.items()},
+            "validation_accuracy": {
+                t: s["accuracy"].value for t, s in scores.items() if "accuracy" in s
+            },
         },
-        rules={task: asdict(rule) for task, rule in rules.items()},
-        profile_rules={task: asdict(rule) for task, rule in profile_rules.items()},
+        rules=rules,
+        profile_rules=profile_rules,
+        kept_from=_weakest(kept_from or {}, trainer.start.kept_from, run.kept_from),
         checksums=checksums(folder, WEIGHTS),
     )
-    (folder / CARD).write_text(card(manifest, scores), "utf-8")
+    settings = msgspec.to_builtins(plan.architecture) | {"heads": plan.architecture.head_names}
+    text = files("zoo.training").joinpath("card.md.jinja").read_text("utf-8")
+    card = Template(text, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
+    (folder / CARD).write_text(
+        card.render(manifest=manifest, scores=scores, settings=settings), "utf-8"
+    )
     manifest.write(folder)
     return manifest
 
 
-def _fit(
-    trainer: Trainer, chains: Sequence[Chain], tasks: dict[str, Task]
-) -> tuple[dict[str, Rule], dict[str, Scores]]:
-    scored, table = trainer.score(chains), tasks | {t.name: t for t in trainer.architecture.tasks}
-    rules = fit_rules(trainer.split.training, chains, scored, trainer.tries_viterbi, table)
-    batch, scores = Batch(scored, table), {}
-    for name, labels in batch.label(rules)[0].items():
-        texts = zip(chains, tasks[name].decode_each(labels, batch.lengths), strict=True)
-        if pairs := [(chain.truth(name), text) for chain, text in texts if chain.has(name)]:
-            scores[name] = score_labels(tasks[name], pairs)
-    return rules, {name: scores[name] for name in tasks if name in scores}
+def _fit(plan: Plan, chains: Sequence[Chain]) -> tuple[dict[str, Rule], dict[str, Scores]]:
+    scored, heads = plan.score(chains), plan.architecture.heads
+    rules = fit_rules(heads, plan.split.training, chains, scored, plan.may_smooth)
+    results = zip(chains, Batch(scored, heads).by_protein(rules), strict=True)
+    predictions = [Prediction("", c.protein.sequence, "", **fields) for c, fields in results]
+    return rules, score_tasks(chains, predictions)
+
+
+def _weakest(own: KeptFrom, *earlier: KeptFrom | None) -> dict[str, Separation]:
+    """A model has also seen all that trained the weights which it began from."""
+    histories = [own, *(kept_from for kept_from in earlier if kept_from is not None)]
+    return {
+        test: min((history[test] for history in histories), key=get_args(Separation).index)
+        for test in own
+        if all(test in history for history in histories)
+    }

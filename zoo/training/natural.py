@@ -6,11 +6,11 @@ import keras
 import numpy as np
 from keras import ops
 
-from zoo.data.feature_sets import PROTEOMES, proteome
-from zoo.features import UNKNOWN, Packing, encode
-from zoo.models.layers import Tensor
-from zoo.models.window import build_ranker
-from zoo.protein import Protein
+from zoo.core.features import UNKNOWN, Packing, encode
+from zoo.core.protein import Protein
+from zoo.data.sets.proteomes import PROTEOMES, proteome
+from zoo.families.layers import Tensor
+from zoo.families.multitask.network import build_ranker
 
 _WINDOW, _UNITS, _BATCH = 13, 64, 1024
 

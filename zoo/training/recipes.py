@@ -3,22 +3,25 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, ClassVar, Literal, TypeVar
 
-from pydantic import (
-    Field,
-    NonNegativeFloat,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-    TypeAdapter,
-    ValidationError,
-)
+import msgspec
+from msgspec import Meta
 
-from zoo.errors import InputError
+from zoo.core.errors import InputError
+from zoo.tasks import SA_ABSOLUTE, SA_RELATIVE
 
-Share = Annotated[float, Field(ge=0, le=1)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+PositiveInt = Annotated[int, Meta(gt=0)]
+PositiveFloat = Annotated[float, Meta(gt=0)]
+NonNegativeInt = Annotated[int, Meta(ge=0)]
+NonNegativeFloat = Annotated[float, Meta(ge=0)]
 Settings = TypeVar("Settings", bound="Recipe")
+
+SIDE_TASKS = (SA_RELATIVE, SA_ABSOLUTE)
+# Most of a membrane set, and so of the DNA negatives, is the featureless end of proteins. Under a
+# budget for embedding, these tasks' chains are cut after their last finding, or if they have none.
+CUT_AFTER_FINDINGS, CUT_WITHOUT_FINDINGS = ("topology", "signal_peptide"), ("dna_binding",)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +31,7 @@ class Recipe:
     """Stop after this many epochs without a better validation score."""
     batch_residues: PositiveInt
     learning_rate: PositiveFloat
-    dropout: Annotated[float, Field(ge=0, le=0.99)]
+    dropout: Annotated[float, Meta(ge=0, le=0.99)]
     weight_decay: NonNegativeFloat = 0.0
     rate_drop: tuple[Share, PositiveInt] | None = None
     """(factor, every so many steps). Without it: a short warm-up, then a line down to zero."""
@@ -38,6 +41,9 @@ class Recipe:
     """The largest standard deviation of the noise added to a chain's log-odds."""
     residue_dropout: Share = 0.0
     """The share of residues that are shown as unknown."""
+
+    holds_out_every_test: ClassVar[bool] = True
+    """If not, the public sets are kept only from CB513 and TS115."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +88,8 @@ class CnnRecipe(Recipe):
     sampling_rise: tuple[Share, PositiveInt] = (0.1, 750_000)
     """(amount, every so many steps)."""
     sampling_limit: Share = 1.0
+
+    holds_out_every_test: ClassVar[bool] = False
 
     def sampling_rate(self, step: int) -> float:
         """The share of context labels that are the model's own samples."""
@@ -255,7 +263,6 @@ def with_changes(recipe: Settings, changes: Sequence[str]) -> Settings:
         except ValueError:
             fields[name] = text
     try:
-        return TypeAdapter(type(recipe)).validate_python(fields)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise InputError(f"recipe setting {problem['loc'][0]}: {problem['msg']}") from None
+        return msgspec.convert(fields, type(recipe), strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"the recipe cannot take that: {error}") from None

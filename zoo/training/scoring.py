@@ -1,37 +1,29 @@
 """Running a Keras network over whole proteins, in few enough shapes to compile them all."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import keras
 import numpy as np
 
-from zoo.architecture import Architecture
-from zoo.data.chain import Chain
-from zoo.features import ESM_PAD, NO_SEQUENCE, encode
-from zoo.runtime.labelling import Scored, split_heads
-from zoo.runtime.one_pass import SLICE, one_pass
-from zoo.runtime.windows import windowed
-from zoo.training.examples import TOKEN_STEP
-
-_PADDING = {"tokens": ESM_PAD, "residues": NO_SEQUENCE, "profile": 0}
+from zoo.core.chain import Chain
+from zoo.core.features import Arrays, encode
+from zoo.families.base import Architecture
+from zoo.tasks.labelling import Scored, split_heads
 
 
 def score_chains(model: keras.Model, shape: Architecture, chains: Sequence[Chain]) -> list[Scored]:
-    def network(**row: np.ndarray) -> np.ndarray:
+    def network(row: Arrays) -> np.ndarray:
         length = len(next(iter(row.values())))
-        extra = -length % (2 * TOKEN_STEP if "tokens" in row else SLICE + 2 * shape.margin)
+        extra = shape.padded_length(length) - length
         inputs = {
-            name: np.concatenate([x, np.full((extra, *x.shape[1:]), _PADDING[name], x.dtype)])[None]
+            name: np.concatenate([x, np.full((extra, *x.shape[1:]), shape.padding[name], x.dtype)])
             for name, x in row.items()
-            if name in model.input
         }
-        outputs = model.predict_on_batch(inputs)
-        return np.concatenate([outputs[head][0] for head in shape.heads], axis=1)[: -extra or None]
+        outputs = model.predict_on_batch({name: inputs[name][None] for name in model.input})
+        return np.concatenate([outputs[head][0] for head in shape.head_names], axis=1)[
+            : -extra or None
+        ]
 
     proteins = [encode(chain.protein) for chain in chains]
-    if shape.decoder == "windows":
-        outputs = windowed(
-            lambda xs: (network(tokens=x) for x in xs), [p.residues for p in proteins]
-        )
-        return list(split_heads(outputs, shape.tasks))
-    return list(split_heads(one_pass(network, proteins, shape.margin), shape.tasks))
+    return list(split_heads(shape.run(partial(map, network), proteins), shape.heads))

@@ -1,27 +1,35 @@
-"""The trainer of each architecture and recipe."""
+"""The model that a run begins from."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from zoo.architecture import Architecture, ConvArchitecture, WindowArchitecture
-from zoo.data.splits import Split
-from zoo.training.cnn_trainer import CnnTrainer
-from zoo.training.esm_trainer import EsmTrainer
-from zoo.training.head_trainer import HeadTrainer
-from zoo.training.recipes import CnnRecipe, HeadRecipe, MultitaskRecipe, Recipe
-from zoo.training.trainer import Start, Trainer
-from zoo.training.window_trainer import WindowTrainer
+import numpy as np
+
+from zoo.artifacts.manifest import Separation
+from zoo.artifacts.registry import ModelName, find
+from zoo.artifacts.weights import load_weights, own_weights
+from zoo.core.errors import InputError
+from zoo.families.base import Architecture
 
 
-def make_trainer(
-    shape: Architecture, recipe: Recipe, split: Split, seed: int, start: Start = None
-) -> Trainer:
-    if isinstance(shape, ConvArchitecture):
-        assert isinstance(recipe, CnnRecipe)
-        return CnnTrainer(shape, recipe, split, seed)
-    assert isinstance(recipe, MultitaskRecipe)
-    if isinstance(shape, WindowArchitecture):
-        return WindowTrainer(shape, recipe, split, seed)
-    if isinstance(recipe, HeadRecipe):
-        published = start is None or "embedding.table" not in start
-        return HeadTrainer(replace(shape, frozen=published), recipe, split, seed, start)
-    return EsmTrainer(shape, recipe, split, seed)
+class Start(NamedTuple):
+    """With no arguments, a run from scratch."""
+
+    weights: Mapping[str, np.ndarray] = {}
+    has_backbone: bool = False
+    """Whether `weights` include a backbone, to be used in place of the published one."""
+    name: str | None = None
+    kept_from: Mapping[str, Separation] | None = None
+
+    @classmethod
+    def of(cls, model: ModelName, architecture: Architecture) -> "Start":
+        folder, manifest = find(model)
+        theirs = manifest.architecture
+        if manifest.members or theirs.lineage != architecture.lineage:
+            raise InputError(f"{manifest.name} has another architecture, so --start cannot use it")
+        has_backbone = theirs.backbone is not None and not theirs.is_frozen
+        weights = (load_weights if has_backbone else own_weights)(folder, manifest)
+        return cls(weights, has_backbone, manifest.name, manifest.kept_from)
+
+
+FROM_SCRATCH = Start()

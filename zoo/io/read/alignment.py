@@ -6,7 +6,7 @@ import string
 
 import numpy as np
 
-from zoo.errors import InputError
+from zoo.core.errors import InputError
 from zoo.io.read.databases import parsing
 from zoo.io.read.records import split_header, split_records
 from zoo.io.read.text import split_lines

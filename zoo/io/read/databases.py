@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from zoo.errors import InputError
+from zoo.core.errors import InputError
 from zoo.io.read.fasta import Entry
 from zoo.io.read.text import MAX_WHOLE_TEXT, TOO_LARGE, TextFile
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from zoo.errors import InputError, notices
+from zoo.core.errors import InputError, notices
+from zoo.core.lookalikes import are_labels
+from zoo.core.protein import name_record
 from zoo.io.read.headerless import is_one_sequence
 from zoo.io.read.records import USUAL_WIDTHS, sequence_above_labels, split_header, split_records
 from zoo.io.read.text import TextFile, source_name, stem, strip_line
-from zoo.lookalikes import are_labels
-from zoo.protein import name_record
 
 
 class Entry(NamedTuple):

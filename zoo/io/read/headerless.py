@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
+from zoo.core.lookalikes import are_three_letter_codes, is_placeholder
+from zoo.core.sequence import without_layout
 from zoo.io.read.records import USUAL_WIDTHS
-from zoo.lookalikes import are_three_letter_codes, is_placeholder
-from zoo.sequence import without_layout
 
 _NARROWEST_WRAP = 30
 _ID_WITH_A_NUMBER = re.compile(r"[A-Za-z]+\d\w*\s+[A-Za-z]")

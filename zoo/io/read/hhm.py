@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from zoo.errors import InputError
+from zoo.core.errors import InputError
+from zoo.core.sequence import AMINO_ACIDS
 from zoo.io.read.alignment import sequence_rows
 from zoo.io.read.log_odds import with_pseudocounts
 from zoo.io.read.text import split_lines
-from zoo.sequence import AMINO_ACIDS
 
 _LAYOUT = re.compile(r"(?ms)^SEQ *$(?P<alignment>.*?)^# *$.*?^HMM (?P<table>.*?)^//(?P<rest>.*)")
 _HEADING_LINES = 3

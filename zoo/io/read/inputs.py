@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from zoo.errors import InputError, located, notices
+from zoo.core.errors import InputError, located, notices
 from zoo.io.read.kinds import Kind, kind_of
 from zoo.io.read.profile_folder import ProfileFolder
+from zoo.io.read.protein import Protein
 from zoo.io.read.proteins import parse_proteins
 from zoo.io.read.text import STDIN, TextFile, read_lines, source_name
-from zoo.protein import Protein
 
 
 class _File:
@@ -69,7 +69,7 @@ class Inputs:
             for protein in proteins:
                 with located(place):
                     if path := self._profile_of(protein):
-                        protein = protein.with_profile(path)
+                        protein = Protein(protein.id, protein.sequence, path, protein.description)
                         if not self._searches:
                             self._note(path)
                 yield protein

@@ -4,7 +4,9 @@ import re
 from enum import Enum
 from pathlib import Path
 
-from zoo.errors import InputError
+from zoo.core.errors import InputError
+from zoo.core.lookalikes import are_labels
+from zoo.core.sequence import AMINO_ACIDS
 from zoo.io.read.alignment import ANNOTATION_ROWS, COLABFOLD_HEADER, match_columns
 from zoo.io.read.pssm import is_pssm_start
 from zoo.io.read.records import (
@@ -15,8 +17,6 @@ from zoo.io.read.records import (
     split_records,
 )
 from zoo.io.read.text import TextFile, split_lines, suffix
-from zoo.lookalikes import are_labels
-from zoo.sequence import AMINO_ACIDS
 
 
 class Kind(Enum):

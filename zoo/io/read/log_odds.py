@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from zoo.blosum import BLOSUM62
-from zoo.features import UNKNOWN, tokenise
+from zoo.core.blosum import BLOSUM62
+from zoo.core.features import UNKNOWN, tokenise
 
 # Robinson & Robinson's frequencies, in AMINO_ACIDS order, and BLOSUM62's scale under them.
 # fmt: off

@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import islice
 from pathlib import Path
 
-from zoo.errors import InputError, located
+from zoo.core.errors import InputError, located
 from zoo.io.escape import file_stem
 from zoo.io.read.kinds import FASTA_EXTENSIONS, PROFILE_EXTENSIONS
 from zoo.io.read.text import read_lines, stem, suffix

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zoo.errors import InputError, located, notices
+from zoo.core.errors import InputError, located, notices
+from zoo.core.sequence import MAX_LENGTH, TOO_LONG, clean
 from zoo.io.read.alignment import Rows, parse_a3m, parse_clustal, parse_stockholm, query_columns
 from zoo.io.read.hhm import parse_hhm
 from zoo.io.read.kinds import Kind, kind_of
 from zoo.io.read.log_odds import log_odds
 from zoo.io.read.pssm import has_closing_statistics, parse_mtx, parse_pssm
 from zoo.io.read.text import TextFile, source_name, stem
-from zoo.sequence import MAX_LENGTH, TOO_LONG, clean
 
 _MATRICES = {Kind.PSSM: parse_pssm, Kind.MTX: parse_mtx, Kind.HHM: parse_hhm}
 _ALIGNMENTS = {Kind.A3M: parse_a3m, Kind.STOCKHOLM: parse_stockholm, Kind.CLUSTAL: parse_clustal}

@@ -5,14 +5,15 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from zoo.errors import InputError, located, notices
+from zoo.core.errors import InputError, located, notices
+from zoo.core.lookalikes import is_placeholder
+from zoo.core.protein import name_record
 from zoo.io.read import databases, structures
 from zoo.io.read.fasta import Entry, parse_fasta, parse_three_line
 from zoo.io.read.kinds import Kind, kind_of
 from zoo.io.read.profiles import parse_profiles
+from zoo.io.read.protein import Protein
 from zoo.io.read.text import TextFile, source_name
-from zoo.lookalikes import is_placeholder
-from zoo.protein import Protein, name_record
 
 _PARSERS: dict[Kind, Callable[[TextFile], Iterator[Entry]]] = {
     Kind.FASTA: parse_fasta,

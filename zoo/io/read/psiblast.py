@@ -7,10 +7,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from zoo.cache import cache_folder
-from zoo.errors import InputError, ZooError
-from zoo.files import replacing
-from zoo.protein import Protein
+from zoo.core.cache import cache_folder
+from zoo.core.errors import InputError, ZooError
+from zoo.core.files import replacing
+from zoo.io.read.protein import Protein
 
 _SEARCH = ["-num_iterations", "3", "-inclusion_ethresh", "0.001", "-evalue", "0.001"]
 

@@ -5,9 +5,9 @@ from itertools import islice
 
 import numpy as np
 
-from zoo.errors import InputError
+from zoo.core.errors import InputError
+from zoo.core.sequence import AMINO_ACIDS
 from zoo.io.read.text import split_lines
-from zoo.sequence import AMINO_ACIDS
 
 # blastpgp's columns are three wide, so a score of -10 touches the one before it.
 _ROW = re.compile(r"(\d+)\s+([A-Za-z*])((?:\s*-\d+|\s+\d+){20})(?![.\d])")

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from zoo.errors import InputError
+from zoo.core.errors import InputError
+from zoo.core.lookalikes import are_labels_of
+from zoo.core.protein import name_record
+from zoo.core.sequence import TOO_LONG
 from zoo.io.read.text import MAX_TEXT
-from zoo.lookalikes import are_labels_of
-from zoo.protein import name_record
-from zoo.sequence import TOO_LONG
 
 COMMENTS = (";", "#")
 USUAL_WIDTHS = (50, 60, 70, 80, 100, 120)

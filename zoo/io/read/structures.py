@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from zoo.errors import InputError
+from zoo.core.errors import InputError
 from zoo.io.read.databases import parse_records, parsing
 from zoo.io.read.fasta import Entry
 from zoo.io.read.text import TextFile, stem

@@ -10,9 +10,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Self
 
-from zoo.errors import InputError
-from zoo.files import without_compression
-from zoo.sequence import MAX_LENGTH, TOO_LONG
+from zoo.core.errors import InputError
+from zoo.core.files import without_compression
+from zoo.core.sequence import MAX_LENGTH, TOO_LONG
 
 STDIN = Path("-")
 MAX_TEXT = 5 * MAX_LENGTH

@@ -112,7 +112,7 @@ function drawProtein() {
   const facts = `${length} residues, ${model}, ${profile === "yes" ? "with" : "without"} a profile. Bar height is confidence.`;
   $("#about").textContent = description ? `${description} \u2014 ${facts}` : facts;
   const percent = Object.fromEntries(Object.keys(legend).map((task) => [task, atob(chosen.percent[task])]));
-  const cartoon = ["ss3", "ss8"].find((task) => task in legend);
+  const cartoon = CARTOON_TASKS.find((task) => task in legend);
   const perLine = Math.max(10, 10 * Math.floor(($("#tracks").clientWidth - LEFT) / CELL / 10));
   const size = { width: LEFT + perLine * CELL, height: 16 + TRACK * (Object.keys(legend).length + (cartoon ? 1 : 0)) };
 

@@ -1,15 +1,16 @@
 """The output formats."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from zoo.errors import InputError
-from zoo.files import without_compression
+from zoo.core.errors import InputError
+from zoo.core.files import without_compression
 from zoo.io.write import gff3, html, jalview, jsonl, psipred, summary, terminal, three_line, tsv
-from zoo.prediction import Prediction
-from zoo.tasks import Task
+from zoo.tasks.base import Task
+from zoo.tasks.letters import of_letters
+from zoo.tasks.prediction import Prediction
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,12 @@ class Format:
     one_protein: bool = False
     """Whether a file holds a single protein."""
     one_task: bool = False
+    """Whether it holds only one task, of letters."""
     only_task: str | None = None
     copy_whole: Callable[[IO[bytes], IO[bytes]], None] | None = None
     """Makes the final file from all the records, if one of them can depend on later ones."""
 
-    def choose_tasks(self, wanted: Sequence[str], offered: Sequence[str]) -> list[str]:
+    def choose_tasks(self, wanted: Sequence[str], offered: Mapping[str, Task]) -> list[Task]:
         """The tasks to write, from those asked for (perhaps none) and those of the model."""
         if self.only_task:
             if wanted and self.only_task not in wanted:
@@ -35,9 +37,14 @@ class Format:
         for task in wanted:
             if task not in offered:
                 raise InputError(f"the model has no task {task!r}; it has {', '.join(offered)}")
-        if self.one_task and len(set(wanted)) > 1:
-            raise InputError(f"the {self.name} format holds one task; choose it with --tasks")
-        return list(dict.fromkeys(wanted or (offered[:1] if self.one_task else offered)))
+        tasks = [offered[name] for name in dict.fromkeys(wanted or offered)]
+        if not self.one_task:
+            return tasks
+        if len(set(wanted)) > 1 or not of_letters(tasks):
+            raise InputError(
+                f"the {self.name} format holds one task of letters; choose it with --tasks"
+            )
+        return [of_letters(tasks)[0]]
 
 
 FORMATS = {
@@ -57,8 +64,8 @@ FORMATS = {
             jalview.header,
             copy_whole=jalview.copy_whole,
         ),
-        Format("ss2", (".ss2",), psipred.ss2, one_protein=True, only_task="ss3"),
-        Format("horiz", (".horiz",), psipred.horiz, one_protein=True, only_task="ss3"),
+        Format("ss2", (".ss2",), psipred.ss2, one_protein=True, only_task=psipred.TASK),
+        Format("horiz", (".horiz",), psipred.horiz, one_protein=True, only_task=psipred.TASK),
         Format("html", (".html", ".htm"), html.record, html.header, html.footer),
     )
 }

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from urllib.parse import quote
 
-from zoo.io.write.legend import legend_of
-from zoo.prediction import Prediction
-from zoo.tasks import Task
+from zoo.tasks.base import Task
+from zoo.tasks.prediction import Prediction
 
 
 def header(tasks: Sequence[Task]) -> str:
@@ -33,7 +32,7 @@ def _features(prediction: Prediction) -> Iterator[tuple[str, int, int, str, str]
         totals = [0.0, *prediction.confidence[task].cumsum(dtype=float).tolist()]
         start = 1
         # Letters with one meaning, such as a coiled coil's a to g, make one feature.
-        entries = legend_of(prediction.tasks[task], prediction.labels[task])
+        entries = prediction.tasks[task].legend_for(prediction.labels[task])
         for entry, run in groupby(prediction.known_labels(task), entries.get):
             length = len(list(run))
             end = start + length - 1

@@ -2,18 +2,25 @@
 
 import base64
 import html
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import orjson
 
-from zoo.io.write.legend import legend
 from zoo.io.write.summary import column_names, summarise
-from zoo.prediction import Prediction
-from zoo.tasks import Task
+from zoo.tasks.base import Task
+from zoo.tasks.letters import of_letters
+from zoo.tasks.numbers import of_numbers
+from zoo.tasks.prediction import Prediction
+from zoo.tasks.structure import CARTOON_TASKS
 
 _ASSETS = Path(__file__).parent.with_name("report")
+
+
+def _asset(name: str) -> str:
+    return (_ASSETS / name).read_text("utf-8")
 
 
 def _data_line(data: object) -> str:
@@ -22,12 +29,19 @@ def _data_line(data: object) -> str:
 
 
 def header(tasks: Sequence[Task]) -> str:
-    legends = {t.name: {letter: entry[:2] for letter, entry in legend(t).items()} for t in tasks}
+    legends = {
+        task.name: {letter: (label.name, label.colour) for letter, label in task.legend.items()}
+        for task in of_letters(tasks)
+    }
+    setup, curves = {"legend": legends, "columns": column_names(tasks)}, ""
+    if numbers := of_numbers(tasks):
+        setup["scales"] = {task.name: (task.low, task.high, task.colour) for task in numbers}
+        curves = f'<script type="module">\n{_asset("curves.js")}</script>\n'
     return (
-        (_ASSETS / "page.html").read_text("utf-8")
-        + f"<style>\n{(_ASSETS / 'page.css').read_text('utf-8')}</style>\n"
+        _asset("page.html")
+        + f"<style>\n{_asset('page.css')}</style>\n{curves}"
         + '<script id="data" type="application/x-ndjson">\n'
-        + _data_line({"legend": legends, "columns": column_names(tasks)})
+        + _data_line(setup)
     )
 
 
@@ -35,6 +49,9 @@ def record(prediction: Prediction) -> str:
     percent = {
         task: base64.b64encode(np.rint(100 * confidence).astype(np.uint8).tobytes()).decode()
         for task, confidence in prediction.confidence.items()
+    }
+    values = {
+        t: prediction.known_values(t).astype(float).round(3).tolist() for t in prediction.values
     }
     return _data_line(
         {
@@ -44,16 +61,18 @@ def record(prediction: Prediction) -> str:
             "sequence": prediction.sequence,
             "labels": {task: prediction.known_labels(task) for task in prediction.labels},
             "percent": percent,
+            **({"values": values} if values else {}),
         }
     )
 
 
 def footer() -> str:
-    return f"</script>\n<script>\n{(_ASSETS / 'page.js').read_text('utf-8')}</script>\n</html>\n"
+    script = _asset("page.js").replace("CARTOON_TASKS", json.dumps(CARTOON_TASKS))
+    return f"</script>\n<script>\n{script}</script>\n</html>\n"
 
 
 def notebook_view(prediction: Prediction) -> str:
-    tasks = [prediction.tasks[name] for name in prediction.labels]
+    tasks = [prediction.tasks[name] for name in [*prediction.labels, *prediction.values]]
     page = header(tasks) + record(prediction) + footer()
     return (
         f'<iframe sandbox="allow-scripts" srcdoc="{html.escape(page)}" '

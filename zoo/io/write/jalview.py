@@ -9,9 +9,10 @@ from typing import IO
 import numpy as np
 
 from zoo.io.escape import plain
-from zoo.io.write.legend import legend
-from zoo.prediction import Prediction
-from zoo.tasks import Task
+from zoo.tasks.base import Task
+from zoo.tasks.letters import LetterTask
+from zoo.tasks.prediction import Prediction
+from zoo.tasks.structure import CARTOON_TASKS
 
 _REFERENCE = b"SEQUENCE_REF\t"
 
@@ -25,15 +26,20 @@ def record(prediction: Prediction) -> str:
     name, start = _name_and_start(plain(prediction.id))
     # The length is for `copy_whole`.
     lines = [f"SEQUENCE_REF\t{name}\t{start}\t{len(prediction.sequence)}"]
-    if "ss3" in prediction.labels:
+    if (structure := CARTOON_TASKS[0]) in prediction.labels:
         # In a NO_GRAPH row Jalview takes any other letter for an RNA helix.
-        icons = "|".join(label if label in "HE" else "" for label in prediction.known_labels("ss3"))
+        icons = "|".join(
+            label if label in "HE" else "" for label in prediction.known_labels(structure)
+        )
         lines.append(f"NO_GRAPH\tstructure\t{source}\t{icons}|")
     for name, confidence in prediction.confidence.items():
         task = prediction.tasks[name]
         hundredths = np.rint(confidence.astype(np.float64) * 100).astype(int)
         bars = _bars(task)[task.encode(prediction.known_labels(name)), hundredths].tolist()
         lines.append(f"BAR_GRAPH\t{name}\t{source}; height is confidence\t{'|'.join(bars)}|")
+    for name in prediction.values:
+        points = ("" if np.isnan(x) else f"{x:.3f}" for x in prediction.known_values(name))
+        lines.append(f"LINE_GRAPH\t{name}\t{source}\t{'|'.join(points)}|")
     return "\n".join(lines) + "\n"
 
 
@@ -82,8 +88,8 @@ def _clashing_names(references: Iterable[tuple[str, int, int]]) -> set[str]:
 
 
 @cache
-def _bars(task: Task) -> np.ndarray:
+def _bars(task: LetterTask) -> np.ndarray:
     """The text of each label and height. The last row is for residues without a label."""
-    colours = {letter: legend(task)[letter].colour[1:] for letter in task.letters}
+    colours = {letter: task.legend[letter].colour[1:] for letter in task.letters}
     rows = [[f"{n / 100:.2f},{k},[{hue}]" for n in range(101)] for k, hue in colours.items()]
     return np.array([*rows, [""] * 101], object)

@@ -3,7 +3,7 @@
 import orjson
 
 from zoo.io.write.tsv import thousandths
-from zoo.prediction import Prediction
+from zoo.tasks.prediction import Prediction
 
 
 def record(prediction: Prediction) -> str:
@@ -17,4 +17,6 @@ def record(prediction: Prediction) -> str:
         "labels": prediction.labels,
         "confidence": {task: thousandths(c) / 1000 for task, c in prediction.confidence.items()},
     }
+    if prediction.values:
+        fields["values"] = {task: thousandths(x) / 1000 for task, x in prediction.values.items()}
     return orjson.dumps(fields, option=orjson.OPT_SERIALIZE_NUMPY).decode() + "\n"

@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from zoo.prediction import Prediction
 from zoo.tasks import SS3
+from zoo.tasks.prediction import Prediction
 
+TASK = SS3.name
 _LINE = 60
 
 
 def ss2(prediction: Prediction) -> str:
     rows = zip(
         prediction.sequence,
-        prediction.labels["ss3"],
-        prediction.probabilities["ss3"].tolist(),
+        prediction.labels[TASK],
+        prediction.probabilities[TASK].tolist(),
         strict=True,
     )
     return "# PSIPRED VFORMAT (zoo)\n\n" + "".join(
@@ -22,10 +23,10 @@ def ss2(prediction: Prediction) -> str:
 
 
 def horiz(prediction: Prediction) -> str:
-    sequence, labels = prediction.sequence, prediction.labels["ss3"]
+    sequence, labels = prediction.sequence, prediction.labels[TASK]
     # As in PSIPRED, the digit is the label's lead over the next class, in tenths.
-    others = np.where(np.eye(3, dtype=bool)[SS3.encode(labels)], 0, prediction.probabilities["ss3"])
-    lead = prediction.confidence["ss3"] - others.max(axis=1)
+    others = np.where(np.eye(3, dtype=bool)[SS3.encode(labels)], 0, prediction.probabilities[TASK])
+    lead = prediction.confidence[TASK] - others.max(axis=1)
     digits = "".join(map(str, (lead * 10).clip(0, 9).astype(int).tolist()))
     blocks = ["# PSIPRED HFORMAT (zoo)\n"]
     for start in range(0, len(sequence), _LINE):

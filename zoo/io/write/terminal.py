@@ -5,22 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from zoo.io.escape import plain
-from zoo.io.write.legend import legend
-from zoo.prediction import Prediction, runs
-from zoo.tasks import Task
+from zoo.tasks.base import Task
+from zoo.tasks.letters import LetterTask, of_letters
+from zoo.tasks.numbers import of_numbers
+from zoo.tasks.prediction import Prediction, runs
 
 _LINE = 60
 
 
 def header(tasks: Sequence[Task]) -> str:
-    lines = []
-    for task in tasks:
-        letters: dict[str, str] = {}
-        for letter, entry in legend(task).items():
-            letters[entry.name] = letters.get(entry.name, "") + letter
-        lines.append(
-            f"# {task.name}: " + ", ".join(f"{key} {name}" for name, key in letters.items())
-        )
+    lines = [
+        f"# {task.name}: " + ", ".join(f"{label.letters} {label.name}" for label in task.labels)
+        for task in of_letters(tasks)
+    ]
+    lines += [f"# {t.name}: in tenths, from {t.low:g} to {t.high:g}" for t in of_numbers(tasks)]
     return (
         "\n".join(lines) + "\n# Under the labels: their probability in tenths, 9 for 0.9 or more.\n"
     )
@@ -31,10 +29,10 @@ def record(prediction: Prediction, colour: bool = False) -> str:
     source = "with profile" if prediction.used_profile else "no profile"
     title = f">{prediction.id} ({len(sequence)} residues, {prediction.model}, {source})"
     lines = ["", plain(title)]
-    width = max(len(str(len(sequence))), *map(len, prediction.labels))
-    tenths = {
-        task: (ord("0") + (confidence * 10).clip(0, 9).astype(np.uint8)).tobytes().decode()
-        for task, confidence in prediction.confidence.items()
+    width = max(len(str(len(sequence))), *map(len, [*prediction.labels, *prediction.values]))
+    tenths = {task: _tenths(confidence) for task, confidence in prediction.confidence.items()}
+    numbers = {
+        t: _tenths(prediction.tasks[t].share_of_range(x)) for t, x in prediction.values.items()
     }
     for start in range(0, len(sequence), _LINE):
         part = slice(start, start + _LINE)
@@ -42,15 +40,20 @@ def record(prediction: Prediction, colour: bool = False) -> str:
         for task, labels in prediction.labels.items():
             shown = _coloured(labels[part], prediction.tasks[task]) if colour else labels[part]
             lines += [f"{task:>{width}} {shown}", " " * (width + 1) + tenths[task][part]]
+        lines += [f"{task:>{width}} {digits[part]}" for task, digits in numbers.items()]
     return "\n".join(lines) + "\n"
 
 
-def _coloured(labels: str, task: Task) -> str:
+def _tenths(shares: np.ndarray) -> str:
+    return (ord("0") + (shares * 10).clip(0, 9).astype(np.uint8)).tobytes().decode()
+
+
+def _coloured(labels: str, task: LetterTask) -> str:
     from rich.color import ColorSystem
     from rich.style import Style
 
     return "".join(
-        Style.parse(legend(task)[label].colour).render(
+        Style.parse(task.legend[label].colour).render(
             labels[start - 1 : end], color_system=ColorSystem.EIGHT_BIT
         )
         for label, start, end in runs(labels)

@@ -1,7 +1,7 @@
 """Header, sequence and the labels of one task."""
 
 from zoo.io.escape import plain
-from zoo.prediction import Prediction
+from zoo.tasks.prediction import Prediction
 
 
 def record(prediction: Prediction) -> str:

@@ -1,0 +1,3 @@
+from zoo_export import main
+
+main()

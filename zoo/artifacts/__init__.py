@@ -1,0 +1,1 @@
+"""Model folders: their manifest, their weights, and how they are found."""

@@ -1,0 +1,1 @@
+"""The central types, and what every layer needs: proteins, sequences, errors and files."""

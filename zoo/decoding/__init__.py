@@ -1,0 +1,1 @@
+"""From scores to labels and probabilities, in NumPy and without knowing any task."""

@@ -1,0 +1,1 @@
+"""Qi, Oja, Weston & Noble 2012."""

@@ -1,1 +1,0 @@
-"""Keras definitions of the networks."""

@@ -1,0 +1,217 @@
+"""The kind of task that gives each residue one of a few letters."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import ArrayLike
+
+from zoo.core.chain import UNLABELLED, Chain
+from zoo.core.features import NO_LABEL, Arrays
+from zoo.decoding.calibration import calibrate
+from zoo.decoding.viterbi import Viterbi
+from zoo.tasks import metrics
+from zoo.tasks.base import Rule, Scores, Task
+from zoo.tasks.metrics import Pairs
+
+if TYPE_CHECKING:
+    from zoo.tasks.labelling import Batch, Results
+    from zoo.tasks.prediction import Prediction
+    from zoo.tasks.rule_search import RuleSearch
+
+GREY = "#a9b0b8"
+_FLOOR = np.float32(-30)
+"""No label is ever impossible to the network, so a grammar can always be obeyed."""
+
+
+class Label(Struct, frozen=True):
+    """What some letters are called and how they are drawn, in every output."""
+
+    letters: str
+    name: str
+    colour: str = GREY
+    term: str | None = None
+    """The Sequence Ontology feature type. Labels without one are background."""
+
+
+class LetterTask(Task, frozen=True, kw_only=True, tag="letters"):
+    """The network gives each letter's log-probability."""
+
+    labels: tuple[Label, ...]
+    """In the column order of probabilities."""
+    rare: str = ""
+    """The letters that mark a finding, where most residues have none. They come first."""
+    features: str = ""
+    """A regular expression for the segments that are counted and reported as a whole."""
+    synonyms: tuple[str, str] = ("", "")
+    """Symbols in users' files of labels, and the letter that each stands for."""
+
+    activation: ClassVar[str] = "log_softmax"
+
+    @cached_property
+    def letters(self) -> str:
+        return "".join(label.letters for label in self.labels)
+
+    @cached_property
+    def legend(self) -> dict[str, Label]:
+        return {letter: label for label in self.labels for letter in label.letters}
+
+    def legend_for(self, labels: str) -> dict[str, Label]:
+        """The legend for the protein with these labels."""
+        return self.legend
+
+    @property
+    def width(self) -> int:
+        return len(self.letters)
+
+    @property
+    def is_rare(self) -> bool:
+        return bool(self.rare)
+
+    @cached_property
+    def _columns(self) -> np.ndarray:
+        table = np.full(256, NO_LABEL, np.int32)
+        table[list(self.letters.encode())] = np.arange(self.width)
+        return table
+
+    def encode(self, labels: str) -> np.ndarray:
+        """The column of each letter, or -1 for an unlabelled residue."""
+        return self._columns[np.frombuffer(labels.encode(), np.uint8)]
+
+    def spell(self, columns: np.ndarray) -> str:
+        """The letter of each column."""
+        return np.frombuffer(self.letters.encode(), np.uint8)[columns].tobytes().decode()
+
+    def spell_each(self, columns: np.ndarray, lengths: ArrayLike) -> list[str]:
+        """The letters of proteins that lie end to end."""
+        return [self.spell(part) for part in np.split(columns, np.cumsum(lengths)[:-1])]
+
+    def truth(self, chain: Chain) -> str:
+        """A teacher's probabilities count as their likeliest letters."""
+        known = chain.labels.get(self.name, UNLABELLED * len(chain))
+        if isinstance(known, str):
+            return known
+        letters = np.array(list(self.letters))[known.argmax(axis=1)]
+        return "".join(np.where(np.isnan(known[:, 0]), UNLABELLED, letters))
+
+    def true_columns(self, chains: Sequence[Chain]) -> np.ndarray:
+        return self.encode("".join(map(self.truth, chains)))
+
+    def is_in(self, chain: Chain) -> bool:
+        return bool(self.truth(chain).strip(UNLABELLED))
+
+    def findings_in(self, chain: Chain) -> str:
+        truth = self.truth(chain)
+        return self.rare if any(letter in truth for letter in self.rare) else ""
+
+    def targets(self, chain: Chain) -> np.ndarray:
+        if isinstance(probabilities := chain.labels.get(self.name), np.ndarray):
+            return probabilities.astype(np.float32)
+        one_hot = np.eye(self.width + 1, self.width, dtype=np.float32)
+        one_hot[NO_LABEL] = np.nan
+        return one_hot[self.encode(self.truth(chain))]
+
+    def loss(self, ops: Any, targets: Any, outputs: Any) -> Any:
+        return -ops.sum(targets * outputs, axis=-1)
+
+    def best_constant(self, targets: np.ndarray) -> np.ndarray:
+        counts = targets.sum(axis=0, dtype=float) + 0.5  # So that no letter is impossible.
+        return np.log(counts / counts.sum())
+
+    def validation_score(self, targets: np.ndarray, outputs: np.ndarray) -> float:
+        if self.rare:  # Never calling a rare label is hard to beat for accuracy.
+            return 100 * float(np.exp(-self.loss(np, targets, outputs).mean()))
+        return 100 * float(np.mean(targets.argmax(axis=1) == outputs.argmax(axis=1)))
+
+    def to_scores(self, outputs: np.ndarray) -> np.ndarray:
+        return np.maximum(outputs.T, _FLOOR, order="C")
+
+    def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
+        if rule.length_slope:
+            batch.scores[self.name][0] += np.float32(rule.length_slope) * batch.log_length()
+        labels = results.labels[self.name] = self.choose(batch, rule, results.labels)
+        scores = batch.scores[self.name]
+        results.probabilities[self.name] = calibrate(scores, labels, rule.temperature, rule.offsets)
+
+    def choose(self, batch: "Batch", rule: Rule, earlier: Arrays) -> np.ndarray:
+        """The column of each residue. `earlier` has those of the tasks that are decoded first."""
+        if batch.path is not None:
+            return batch.path
+        scores = batch.scores[self.name]
+        if rule.bias:
+            scores = scores + np.array(rule.bias, np.float32)[:, None]
+        return self._best_path(scores, batch, rule, earlier)
+
+    def _best_path(
+        self, scores: np.ndarray, batch: "Batch", rule: Rule, earlier: Arrays
+    ) -> np.ndarray:
+        if rule.grammars:
+            rows = {letter: row for row, letter in enumerate(self.letters)}
+            return Viterbi(rule.grammars[0], rows).decode(rule.weight * scores, batch.lengths)
+        if self.width == 2:  # Several times as fast as argmax.
+            return (scores[1] > scores[0]).astype(np.intp)
+        return scores.argmax(axis=0)
+
+    def fit_rule(self, search: "RuleSearch") -> Rule:
+        # A beam search has already chosen the labels.
+        rule = self._best_rule(search) if search.batch.path is None else Rule()
+        labels = search.choose(rule)
+        temperature, offsets = search.calibration(labels, self._truth_to_calibrate(search, labels))
+        return replace(rule, temperature=temperature, offsets=offsets)
+
+    def _best_rule(self, search: "RuleSearch") -> Rule:
+        return search.threshold_or_viterbi()
+
+    def _truth_to_calibrate(self, search: "RuleSearch", labels: np.ndarray) -> np.ndarray:
+        return search.truth
+
+    def evaluate(self, chains: Sequence[Chain], predictions: Sequence["Prediction"]) -> Scores:
+        pairs = [
+            (self.truth(c), p.labels[self.name]) for c, p in zip(chains, predictions, strict=True)
+        ]
+        truth, called = self._joined(pairs)
+        confidence = np.concatenate([p.confidence[self.name] for p in predictions])
+        scores, known = self.score_labels(pairs), truth != NO_LABEL
+        for prefix, part in [("", known), ("positive_", known & (called < len(self.rare)))]:
+            if part.any():
+                error = metrics.calibration_error(confidence[part], (truth == called)[part])
+                scores[f"{prefix}calibration_error"] = round(error, 3)
+        if "mcc" in scores:
+            first_column = [p.probabilities[self.name][:, 0] for p in predictions]
+            scores["auprc"] = metrics.average_precision(truth, first_column)
+        return scores
+
+    def score_labels(self, pairs: Pairs) -> Scores:
+        """The metrics that need no probabilities."""
+        truth, called = self._joined(pairs)
+        truth, called = truth[truth != NO_LABEL], called[truth != NO_LABEL]
+        true_counts, calls, hits = (
+            np.bincount(x, minlength=self.width) for x in (truth, called, truth[truth == called])
+        )
+        precision_recall_f1 = hits / np.maximum([calls, true_counts, (calls + true_counts) / 2], 1)
+        return {
+            "chains": len(pairs),
+            "residues": len(truth),
+            "accuracy": metrics.pooled([metrics.correct_residues(*pair) for pair in pairs]),
+            "majority": round(100 * float(true_counts.max() / true_counts.sum()), 2),
+            "classes": dict(
+                zip(self.letters, precision_recall_f1.T.round(3).tolist(), strict=True)
+            ),
+        } | self._own_metrics(pairs)
+
+    def _own_metrics(self, pairs: Pairs) -> Scores:
+        is_a_finding = self.rare or not self.subject
+        if self.width != 2 or not is_a_finding:
+            return {}
+        return {"mcc": metrics.pooled_matthews([self._joined([pair]) for pair in pairs])}
+
+    def _joined(self, pairs: Pairs) -> list[np.ndarray]:
+        """The true and the predicted columns of all chains, end to end."""
+        return [self.encode("".join(side)) for side in zip(*pairs, strict=True)]
+
+
+def of_letters(tasks: Iterable[Task]) -> list[LetterTask]:
+    return [task for task in tasks if isinstance(task, LetterTask)]

@@ -1,0 +1,144 @@
+"""Membrane topology and signal peptides, which are decoded together."""
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from zoo.core.chain import UNLABELLED, Chain
+from zoo.core.features import NO_LABEL, Arrays
+from zoo.decoding.calibration import sum_rows
+from zoo.tasks import membrane_metrics
+from zoo.tasks.base import Column, Rule, Scores, Task
+from zoo.tasks.letters import Label, LetterTask
+from zoo.tasks.metrics import Pairs
+from zoo.tasks.topology_decoder import NONE, SIGNAL, STRAND, decode_topology, learn_topology
+
+if TYPE_CHECKING:
+    from zoo.tasks.labelling import Batch, Results
+    from zoo.tasks.rule_search import RuleSearch
+
+_LONGEST_SIGNAL = 60
+_EVEN_CUT = np.float32(4)
+"""A cleavage head's log-odds, negated, at a residue that it knows nothing about."""
+_PERIPLASM = Label("I", "periplasmic side", "#e69f00", "non_cytoplasmic_polypeptide_region")
+
+
+class SignalTask(LetterTask, frozen=True, kw_only=True, tag="signal"):
+    def _own_metrics(self, pairs: Pairs) -> Scores:
+        return membrane_metrics.signal_scores(pairs)
+
+
+class CleavageTask(LetterTask, frozen=True, kw_only=True, tag="cleavage_site"):
+    """The last residue of a signal peptide, as a help to the topology's decoder."""
+
+    is_reported: ClassVar[bool] = False
+    reach: ClassVar[int] = _LONGEST_SIGNAL + 10
+
+    def truth(self, chain: Chain) -> str:
+        start = SIGNAL_PEPTIDE.truth(chain)[:_LONGEST_SIGNAL]
+        return re.sub("S(?!S)", "C", start).replace("S", ".").ljust(len(chain), UNLABELLED)
+
+
+class TopologyTask(LetterTask, frozen=True, kw_only=True, tag="membrane_topology"):
+    signal: SignalTask
+    cleavage_head: str
+
+    @property
+    def implied(self) -> tuple[Task, ...]:
+        return (self.signal,)
+
+    def legend_for(self, labels: str) -> dict[str, Label]:
+        """A barrel sits in an outer membrane, whose inside is not the cytoplasm."""
+        return self.legend | {"I": _PERIPLASM} if "B" in labels else self.legend
+
+    def findings_in(self, chain: Chain) -> str:
+        """Only the scarcest, so that barrels, helical and secreted proteins count apart."""
+        truth = self.truth(chain)
+        return next((letter for letter in "BMSR" if letter in truth), "")
+
+    def reconcile(self, scores: Arrays) -> None:
+        if self.signal.name in scores:
+            own, (signal, mature) = scores[self.name], scores.pop(self.signal.name)
+            others = np.log(sum_rows(np.exp(np.delete(own, SIGNAL, axis=0))))
+            own[SIGNAL] = (own[SIGNAL] + others + signal - mature) / 2
+            own -= np.log(sum_rows(np.exp(own)))
+
+    def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
+        super().decode(batch, rule, results)
+        results.labels[self.signal.name] = (results.labels[self.name] != SIGNAL).astype(np.intp)
+        signal = results.probabilities[self.name][SIGNAL]
+        results.probabilities[self.signal.name] = np.stack([signal, 1 - signal])
+
+    def _best_path(
+        self, scores: np.ndarray, batch: "Batch", rule: Rule, earlier: Arrays
+    ) -> np.ndarray:
+        cuts = np.zeros_like(scores[0])
+        if self.cleavage_head in batch.scores:
+            cuts = rule.cut_weight * (np.subtract(*batch.scores[self.cleavage_head]) + _EVEN_CUT)
+        return decode_topology(rule.grammars[0], scores, cuts, batch.lengths, rule.weight)
+
+    def can_fit_rule_on(self, chain: Chain) -> bool:
+        return self.is_in(chain) or self.signal.is_in(chain)
+
+    def _best_rule(self, search: "RuleSearch") -> Rule:
+        truths = [(self.truth(chain), self.signal.truth(chain)) for chain in search.validation]
+
+        def quality(labels: np.ndarray) -> float:
+            return membrane_metrics.mean_f1(truths, self.spell_each(labels, search.batch.lengths))
+
+        start = Rule(grammars=[learn_topology(search.training_labels)])
+        rule = search.climb(start, ["S", "M"], quality)
+        # Until strands are favoured enough to make a barrel, a climb has no slope to follow.
+        biases = rule.bias + np.outer(np.arange(11) / 2, np.eye(self.width)[STRAND])
+        rule = search.best((replace(rule, bias=bias) for bias in biases.tolist()), quality)
+        if self.cleavage_head not in search.batch.scores:
+            return rule
+        rule = search.best((replace(rule, cut_weight=w) for w in (1.0, 2.0, 4.0, 8.0)), quality)
+        return search.climb(rule, ["S"], quality)
+
+    def _truth_to_calibrate(self, search: "RuleSearch", labels: np.ndarray) -> np.ndarray:
+        """Chains with only a known signal peptide count for that label."""
+        signal = self.signal.true_columns(search.validation)
+        from_signal = np.select(
+            [signal == 0, (signal == 1) & (labels == SIGNAL)], [SIGNAL, NONE], NO_LABEL
+        )
+        return np.where(search.truth == NO_LABEL, from_signal, search.truth)
+
+    def _own_metrics(self, pairs: Pairs) -> Scores:
+        return membrane_metrics.topology_scores(pairs)
+
+
+_SIGNAL = Label("S", "signal peptide", "#009e73", "signal_peptide")
+SIGNAL_PEPTIDE = SignalTask(
+    name="signal_peptide",
+    subject="membrane",
+    labels=(_SIGNAL, Label(".", "mature")),
+    rare="S",
+    features="S+",
+    summary=(Column("cleavage_site", "end", "S+"),),
+    summary_rank=30,
+)
+CLEAVAGE = CleavageTask(
+    name="cleavage", subject="membrane", labels=(Label("C", "cut"), Label(".", "none")), rare="C"
+)
+TOPOLOGY = TopologyTask(
+    name="topology",
+    subject="membrane",
+    labels=(
+        _SIGNAL,
+        Label("M", "membrane helix", "#d55e00", "transmembrane_helix"),
+        Label("B", "membrane strand", "#0072b2", "transmembrane_polypeptide_region"),
+        Label("R", "re-entrant", "#cc79a7", "membrane_peptide_loop"),
+        Label("I", "inside", "#e69f00", "cytoplasmic_polypeptide_region"),
+        Label("O", "outside", "#56b4e9", "non_cytoplasmic_polypeptide_region"),
+        Label(".", "no membrane"),
+    ),
+    rare="SMBR",
+    features="S+|M+|B+|R+",
+    summary=(Column("membrane_helices", "count", "M+"), Column("membrane_strands", "count", "B+")),
+    summary_rank=20,
+    signal=SIGNAL_PEPTIDE,
+    cleavage_head=CLEAVAGE.name,
+)

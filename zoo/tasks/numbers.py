@@ -1,0 +1,74 @@
+"""The kinds of task that give each residue a number."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from zoo.core.chain import Chain
+from zoo.tasks.base import Rule, Scores, Task
+from zoo.tasks.metrics import bootstrap
+
+if TYPE_CHECKING:
+    from zoo.tasks.labelling import Batch, Results
+    from zoo.tasks.prediction import Prediction
+
+
+class NumberTask(Task, frozen=True, kw_only=True, tag="number"):
+    """A number from `low` to `high`, which the network gives on a scale from -1 to 1."""
+
+    low: float = 0.0
+    high: float = 1.0
+    colour: str = "#0072b2"
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def share_of_range(self, values: np.ndarray) -> np.ndarray:
+        return (values - self.low) / (self.high - self.low)
+
+    def truth(self, chain: Chain) -> np.ndarray:
+        return np.asarray(chain.labels.get(self.name, np.full(len(chain), np.nan)), np.float32)
+
+    def targets(self, chain: Chain) -> np.ndarray:
+        return 2 * self.share_of_range(self.truth(chain))[:, None] - 1
+
+    def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
+        share = (batch.scores[self.name][0].clip(-1, 1) + 1) / 2
+        results.values[self.name] = self.low + (self.high - self.low) * share
+
+    def errors(self, truth: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return np.abs(values - truth)
+
+    def evaluate(self, chains: Sequence[Chain], predictions: Sequence["Prediction"]) -> Scores:
+        pairs = zip(chains, predictions, strict=True)
+        errors = [self.errors(self.truth(chain), p.values[self.name]) for chain, p in pairs]
+        sums = np.array([(np.nansum(own), np.isfinite(own).sum()) for own in errors])
+        mean_error = bootstrap(lambda draws: np.divide(*(draws @ sums)), len(chains), digits=3)
+        return {"chains": len(chains), "residues": int(sums[:, 1].sum()), "mean_error": mean_error}
+
+
+class AngleTask(NumberTask, frozen=True, kw_only=True, tag="angle"):
+    """Degrees. The network gives the sine and cosine, so that 179 and -179 average to 180."""
+
+    low: float = -180.0
+    high: float = 180.0
+
+    @property
+    def width(self) -> int:
+        return 2
+
+    def targets(self, chain: Chain) -> np.ndarray:
+        radians = np.radians(self.truth(chain))
+        return np.stack([np.sin(radians), np.cos(radians)], axis=1)
+
+    def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
+        results.values[self.name] = np.degrees(np.arctan2(*batch.scores[self.name]))
+
+    def errors(self, truth: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return np.abs((values - truth + 180) % 360 - 180)
+
+
+def of_numbers(tasks: Iterable[Task]) -> list[NumberTask]:
+    return [task for task in tasks if isinstance(task, NumberTask)]

@@ -1,0 +1,129 @@
+"""Secondary structure, in DSSP's eight classes and in three."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from zoo.core.chain import Chain
+from zoo.core.features import Arrays
+from zoo.decoding.calibration import sum_rows
+from zoo.tasks.base import Column, Rule, Scores, Task
+from zoo.tasks.letters import Label, LetterTask
+from zoo.tasks.metrics import Pairs, pooled, segment_overlap, share_correct
+
+if TYPE_CHECKING:
+    from zoo.tasks.labelling import Batch, Results
+    from zoo.tasks.rule_search import RuleSearch
+
+_CLASSES = "HHHEECCC"
+"""The three-class letter of each of HGIEBTSC."""
+_TO_THREE = str.maketrans("HGIEBTSC", _CLASSES)
+
+
+class ThreeClassTask(LetterTask, frozen=True, kw_only=True, tag="three_class_structure"):
+    """Where a network has this head beside the eight-class one, it confines that one's labels."""
+
+    is_decoded_first: ClassVar[bool] = True
+
+    def truth(self, chain: Chain) -> str:
+        return super().truth(chain) if self.name in chain.labels else ss3_labels(SS8.truth(chain))
+
+    def _own_metrics(self, pairs: Pairs) -> Scores:
+        return _overlap(pairs)
+
+
+class EightClassTask(LetterTask, frozen=True, kw_only=True, tag="eight_class_structure"):
+    coarse: ThreeClassTask
+
+    marks_resolved_residues: ClassVar[bool] = True
+
+    @property
+    def implied(self) -> tuple[Task, ...]:
+        return (self.coarse,)
+
+    @cached_property
+    def _class_of(self) -> np.ndarray:
+        return self.coarse.encode(_CLASSES)
+
+    def _by_class(self, odds: np.ndarray) -> np.ndarray:
+        return np.stack([sum_rows(odds[row == self._class_of]) for row in range(self.coarse.width)])
+
+    def reconcile(self, scores: Arrays) -> None:
+        if self.coarse.name in scores:
+            own_classes = np.log(self._by_class(np.exp(scores[self.name])))
+            scores[self.name] += (scores[self.coarse.name] - own_classes)[self._class_of]
+
+    def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
+        super().decode(batch, rule, results)
+        results.labels[self.coarse.name] = self._class_of[results.labels[self.name]]
+        by_class = self._by_class(results.probabilities[self.name])
+        results.probabilities[self.coarse.name] = np.minimum(by_class, 1)
+
+    def _best_path(
+        self, scores: np.ndarray, batch: "Batch", rule: Rule, earlier: Arrays
+    ) -> np.ndarray:
+        if rule.ss3_weight:
+            odds = np.exp(scores)
+            bonus = np.float32(rule.ss3_weight) * self._by_class(odds)[self._class_of]
+            return (odds + bonus).argmax(axis=0)
+        if self.coarse.name in earlier:
+            is_in_class = self._class_of[:, None] == earlier[self.coarse.name]
+            scores = np.where(is_in_class, scores, scores - 1000)
+        return super()._best_path(scores, batch, rule, earlier)
+
+    def _best_rule(self, search: "RuleSearch") -> Rule:
+        if not search.may_smooth or self.coarse.name in search.earlier:
+            return super()._best_rule(search)
+        true_classes = self.coarse.true_columns(search.validation)
+
+        def q8_and_q3(labels: np.ndarray) -> float:
+            q3 = share_correct(true_classes, self._class_of[labels])
+            return 3 * share_correct(search.truth, labels) + q3
+
+        return search.best((Rule(ss3_weight=w) for w in (0.0, 0.15, 0.3, 0.6)), q8_and_q3)
+
+    def _own_metrics(self, pairs: Pairs) -> Scores:
+        return _overlap(pairs)
+
+
+def _overlap(pairs: Pairs) -> Scores:
+    return {"sov": pooled([segment_overlap(*pair) for pair in pairs])}
+
+
+def ss3_labels(ss8: str) -> str:
+    return ss8.translate(_TO_THREE)
+
+
+_STRAND, _COIL = Label("E", "strand", "#0072b2", "beta_strand"), Label("C", "coil")
+SS3 = ThreeClassTask(
+    name="ss3",
+    subject="structure",
+    labels=(Label("H", "helix", "#d55e00", "peptide_helix"), _STRAND, _COIL),
+    synonyms=("L-~P", "CCCC"),
+    summary=tuple(
+        Column(name, "share", letter)
+        for name, letter in zip(("helix", "strand", "coil"), "HEC", strict=True)
+    ),
+    summary_rank=0,
+)
+SS8 = EightClassTask(
+    name="ss8",
+    subject="structure",
+    labels=(
+        Label("H", "alpha helix", "#d55e00", "alpha_helix"),
+        Label("G", "3-10 helix", "#e69f00", "three_ten_helix"),
+        Label("I", "pi helix", "#8c2d04", "pi_helix"),
+        _STRAND,
+        Label("B", "bridge", "#56b4e9", "polypeptide_secondary_structure"),
+        Label("T", "turn", "#009e73", "polypeptide_turn_motif"),
+        Label("S", "bend", "#cc79a7", "polypeptide_secondary_structure"),
+        _COIL,
+    ),
+    synonyms=SS3.synonyms,
+    summary=tuple(Column(f"ss8_{letter}", "share", letter) for letter in "HGIEBTSC"),
+    summary_rank=90,
+    coarse=SS3,
+)
+CARTOON_TASKS = (SS3.name, SS8.name)
+"""Those that can be drawn as helices and arrows, the best first."""

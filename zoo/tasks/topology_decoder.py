@@ -1,0 +1,66 @@
+"""Signal peptides and membrane segments first, then the sides between them.
+
+A network tells sides apart only weakly, and summed over a long domain that would outvote a helix.
+"""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from zoo.decoding.viterbi import Grammar, Viterbi, learn_grammar
+
+SIGNAL, HELIX, STRAND, REENTRANT, INSIDE, OUTSIDE, NONE = range(len("SMBRIO."))
+_LIMITS = {"S": (9, 54), "M": (12, 35), "R": (9, 22), "B": (5, 14), "D": (5, 14)}
+# A loop is named for what came before it, and D is any strand but the first. So a lone strand,
+# or a re-entrant loop with no membrane around it, is a move that was never seen.
+# C is a signal peptide's last residue.
+_CUT = NONE + 1
+_ROWS = {"S": SIGNAL, "C": _CUT, "M": HELIX, "R": REENTRANT, "B": STRAND, "D": STRAND}
+_ROWS |= dict.fromkeys(".mbd", NONE)
+
+
+def learn_topology(labels: Iterable[str]) -> Grammar:
+    return learn_grammar(map(_spell, labels), _LIMITS)
+
+
+def _spell(labels: str) -> str:
+    parts, loop = [], "."
+    for run in re.findall("S+|M+|B+|R+|[^SMBR]+", labels):
+        letter = run[0]
+        if letter in "MB":
+            letter = "D" if letter == "B" and loop in "bd" else letter
+            loop = letter.lower()
+        elif letter != "S" and (letter != "R" or loop != "m"):
+            letter = loop
+        parts.append(letter * len(run))
+    return re.sub("S(?!S)", "C", "".join(parts))
+
+
+def decode_topology(
+    grammar: Grammar, scores: np.ndarray, cuts: np.ndarray, lengths: np.ndarray, weight: float
+) -> np.ndarray:
+    """`cuts` scores each residue as the last of a signal peptide."""
+    pooled = np.vstack([scores, scores[SIGNAL] + cuts / weight])
+    pooled[NONE] = np.logaddexp(np.logaddexp(scores[INSIDE], scores[OUTSIDE]), scores[NONE])
+    labels = Viterbi(grammar, _ROWS).decode(weight * pooled, lengths)
+    labels[labels == _CUT] = SIGNAL
+    in_membrane, starts = (labels == HELIX) | (labels == STRAND), np.cumsum(lengths) - lengths
+    for protein in np.flatnonzero(np.logical_or.reduceat(in_membrane, starts)):
+        own = slice(starts[protein], starts[protein] + lengths[protein])
+        _add_sides(labels[own], in_membrane[own], scores[:, own])
+    return labels
+
+
+def _add_sides(labels: np.ndarray, in_membrane: np.ndarray, scores: np.ndarray) -> None:
+    """Sides alternate, so there are two ways round.
+
+    After a signal peptide comes the outside, but for a barrel, whose inside is the periplasm.
+    """
+    loops = labels == NONE
+    crossings = np.cumsum(np.diff(in_membrane, prepend=False) & in_membrane)
+    like_first = crossings[loops] % 2 == 0
+    inwardness = np.exp(scores[INSIDE, loops]) - np.exp(scores[OUTSIDE, loops])
+    exported = labels[0] == SIGNAL and labels[in_membrane][0] == HELIX
+    starts_inside = not exported and np.where(like_first, inwardness, -inwardness).sum() >= 0
+    labels[loops] = np.where(like_first == starts_inside, INSIDE, OUTSIDE)
