@@ -122,8 +122,6 @@ def _q8(trainer: Trainer, chains: Sequence[Chain], beam: int = 1) -> float:
 def _fed_back_q8(trainer: Trainer, chains: Sequence[Chain]) -> float:
     shape: Any = trainer.plan.architecture
     inputs, targets = shape.rows([Example.of(chain, [SS8]) for chain in chains], 2048)
-    outputs, known = (
-        trainer.model.predict(inputs, batch_size=1, verbose=0),
-        is_known(targets["ss8"]),
-    )
+    outputs = trainer.model.predict(inputs, batch_size=1, verbose=0)
+    known = is_known(targets["ss8"])
     return round(SS8.validation_score(targets["ss8"][known], outputs["ss8"][known]), 2)

@@ -78,10 +78,8 @@ def _model(
                 write_fasta(part, folder / "in.fa"), "-m", name, "-o", folder / "o.tsv"
             ),
         }
-        times, residues = (
-            median_seconds(jobs, repeats if key in _SMALL else 1),
-            count_residues(part),
-        )
+        times = median_seconds(jobs, repeats if key in _SMALL else 1)
+        residues = count_residues(part)
         cells[key] = {"residues": float(residues)} | {
             way: round(t, 4) if key in _SMALL else round(residues / t) for way, t in times.items()
         }

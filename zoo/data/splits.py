@@ -49,10 +49,8 @@ def split_by_homology(
        chain's subject, and none that was derived from one.
     3. Validation chains are split off by cluster.
     """
-    whole, held_out = (
-        Split([], []),
-        {test.subject: _test_chains(tests, test.subject) for test in tests},
-    )
+    whole = Split([], [])
+    held_out = {test.subject: _test_chains(tests, test.subject) for test in tests}
     for subject, share in validation_shares.items():
         validating, others = allowed_chains(
             [s for s in sets if s.subject == subject], tests, held_out

@@ -17,7 +17,6 @@ from zoo.artifacts.weights import backbone_content
 from zoo.core.errors import DeviceError
 
 Device = Literal["cpu", "cuda"]
-DEVICES: tuple[Device, ...] = ("cpu", "cuda")
 _CUDA = "CUDAExecutionProvider"
 _FATAL, _WARNING = 4, 2
 

@@ -53,10 +53,8 @@ class FrozenBackbone:
     def cut(self, examples: Sequence[Example], size: int, rng: np.random.Generator) -> list[Rows]:
         examples = [examples[index] for index in rng.permutation(len(examples))]
         cutter, rows = self._table_rows([example.features.residues for example in examples])
-        marks, margins = (
-            [(self._architecture.margin,) * 2, (0, 0)],
-            [(0, 0), (self._margin,) * 2, (0, 0)],
-        )
+        marks = [(self._architecture.margin,) * 2, (0, 0)]
+        margins = [(0, 0), (self._margin,) * 2, (0, 0)]
         targets = {}
         for task in examples[0].targets:
             marked = [np.pad(e.targets[task], marks, constant_values=np.nan) for e in examples]

@@ -15,6 +15,9 @@ from zoo.families.rows import Rows, is_known
 from zoo.tasks.base import Task
 from zoo.tasks.labelling import Scored
 
+Scorer = Callable[[Sequence[Chain]], list[Scored]]
+"""Runs the network in training on whole chains."""
+
 
 class Objective(NamedTuple):
     """One task's part of the loss."""
@@ -37,9 +40,9 @@ def known_targets(batches: Iterable[Rows], task: Task) -> np.ndarray:
     return np.concatenate([y[task.name][is_known(y[task.name])] for _, y in batches])
 
 
-def single_task_score(task: Task, chains: Sequence[Chain], scored: Sequence[Scored]) -> float:
+def single_task_score(task: Task, chains: Sequence[Chain], score: Scorer) -> float:
     targets = np.concatenate([task.targets(chain) for chain in chains])
-    outputs = np.concatenate([own.heads[task.name] for own in scored])
+    outputs = np.concatenate([own.heads[task.name] for own in score(chains)])
     return task.validation_score(targets[is_known(targets)], outputs[is_known(targets)])
 
 

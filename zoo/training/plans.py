@@ -1,6 +1,6 @@
 """The parts that the trainer composes, for each kind of recipe."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,7 +9,6 @@ import numpy as np
 
 from zoo.artifacts.backbone import checkpoint_weights
 from zoo.artifacts.hub import checkpoint
-from zoo.core.chain import Chain
 from zoo.core.errors import InputError
 from zoo.core.features import Arrays
 from zoo.data.splits import Split
@@ -17,13 +16,12 @@ from zoo.families.base import Architecture
 from zoo.families.keras_weights import get_weights, set_weights
 from zoo.families.layers import KernelLimit
 from zoo.tasks import HEADS
-from zoo.tasks.labelling import Scored
 from zoo.training import objectives
 from zoo.training.batchers import Batcher, Noise
 from zoo.training.choice import choose_split
 from zoo.training.frozen import FrozenBackbone
 from zoo.training.natural import proteome_embedding
-from zoo.training.objectives import Objective
+from zoo.training.objectives import Objective, Scorer
 from zoo.training.recipes import SIDE_TASKS, CnnRecipe, HeadRecipe, MultitaskRecipe, Recipe
 from zoo.training.samplers import PassSampler, Sampler, TaskSampler
 from zoo.training.scheduled_sampling import KerasDecoder, ScheduledSampling
@@ -32,7 +30,6 @@ from zoo.training.start import Start
 
 _VALIDATION_SHARE, _REFIT_SHARE = 0.1, 0.15
 """Of an epoch's residues."""
-Score = Callable[[Sequence[Chain]], list[Scored]]
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ class Plan:
     """What the network begins with, where the starting model has nothing."""
     validate: Callable[[], float]
     """Higher is better."""
-    score: Score
+    score: Scorer
     """What the exported model's engine would give."""
     final_weights: Callable[[Arrays], Arrays]
     """From the best epoch's weights to those that the model's folder stores."""
@@ -63,9 +60,7 @@ def make_plan(
     if isinstance(recipe, CnnRecipe):
         return _one_task(architecture, recipe, split, seed)
     if isinstance(recipe, HeadRecipe):
-        return _head_alone(
-            architecture.changed(frozen=not start.has_backbone), recipe, split, seed, start
-        )
+        return _head_alone(architecture, recipe, split, seed, start)
     assert isinstance(recipe, MultitaskRecipe)
     return _whole_network(architecture, recipe, split, seed, start)
 
@@ -83,35 +78,29 @@ def _one_task(architecture: Architecture, recipe: CnnRecipe, split: Split, seed:
     trained = architecture.changed(heads=(task, *side_tasks))
     limit = KernelLimit(recipe.max_norm, recipe.centred_kernels)
     model = trained.build(recipe.dropout, dense_limit=limit)
-    sampler, batcher = (
-        PassSampler(split.training, recipe.bare_chain_share),
-        _noisy_batcher(trained, recipe),
-    )
+    sampler = PassSampler(split.training, recipe.bare_chain_share)
+    batcher = _noisy_batcher(trained, recipe)
     rng = np.random.default_rng(0)
     epoch_steps = len(batcher.batches(sampler.draw(1, rng), rng))
-    score: Score = partial(score_chains, model, architecture)
+    score: Scorer = partial(score_chains, model, architecture)
     quick_score = score
     if step := architecture.build_step():
         decoder = KerasDecoder(architecture, step, model)
         score, quick_score = decoder.score, partial(decoder.score, beam=1)
-        batcher = replace(
-            batcher, transforms=[*batcher.transforms, ScheduledSampling(decoder, recipe)]
-        )
-    side_objectives = [Objective(side, recipe.side_task_weight, True) for side in side_tasks]
+        sampling = ScheduledSampling(decoder, recipe)
+        batcher = replace(batcher, transforms=[*batcher.transforms, sampling])
+    weights = {task: 1.0} | dict.fromkeys(side_tasks, recipe.side_task_weight)
+    as_in_the_paper = recipe.initialisation == "paper"
     return Plan(
         architecture,
         split,
         model,
         sampler,
         batcher,
-        [Objective(task, 1.0, True), *side_objectives],
+        [Objective(own, weight, is_mean=True) for own, weight in weights.items()],
         epoch_steps,
-        initial_weights=partial(_papers_weights, model, seed)
-        if recipe.initialisation == "paper"
-        else dict,
-        validate=lambda: objectives.single_task_score(
-            task, split.validation, quick_score(split.validation)
-        ),
+        initial_weights=lambda: _papers_weights(model, seed) if as_in_the_paper else {},
+        validate=partial(objectives.single_task_score, task, split.validation, quick_score),
         score=score,
         final_weights=lambda best: get_weights(set_weights(architecture.build(), best)),
         may_smooth=False,
@@ -141,10 +130,8 @@ def _whole_network(
             return {"embedding.table": proteome_embedding(width, recipe.natural_windows, seed)}
         return {}
 
-    batcher, score = (
-        _noisy_batcher(architecture, recipe),
-        partial(score_chains, model, architecture),
-    )
+    batcher = _noisy_batcher(architecture, recipe)
+    score = partial(score_chains, model, architecture)
     return _many_tasks(architecture, recipe, split, seed, model, batcher, score, pretrained)
 
 
@@ -152,6 +139,7 @@ def _head_alone(
     architecture: Architecture, recipe: HeadRecipe, split: Split, seed: int, start: Start
 ) -> Plan:
     """On the stored embeddings of a frozen backbone."""
+    architecture = architecture.changed(frozen=not start.has_backbone)
     split = choose_split(split, architecture.heads, recipe.embedded, seed)
     frozen = FrozenBackbone(architecture, recipe, [*split.training, *split.validation], start)
     batcher = Batcher(architecture.heads, recipe.batch_residues, frozen.cut, feed=frozen.feed)
@@ -168,7 +156,7 @@ def _many_tasks(
     seed: int,
     model: keras.Model,
     batcher: Batcher,
-    score: Score,
+    score: Scorer,
     pretrained: Callable[[], Arrays],
 ) -> Plan:
     """A chain trains every task that it has labels for, so each loss is scaled to its share."""
@@ -191,9 +179,8 @@ def _many_tasks(
         output_layers[f"{task.name}_logits.bias"] = task.best_constant(targets)
 
     residues = max(_VALIDATION_SHARE * recipe.epoch_residues / len(heads), 10_000)
-    chains = [
-        c for stream in validation_sampler.streams.values() for c in stream.between(0, residues)
-    ]
+    streams = validation_sampler.streams.values()
+    chains = [chain for stream in streams for chain in stream.between(0, residues)]
     validation = replace(batcher, transforms=()).batches(chains, np.random.default_rng(0))
 
     def final_weights(best: Arrays) -> Arrays:

@@ -78,10 +78,8 @@ class _Rewriter:
 
     def dense(self, layer: str, x: ir.Value) -> ir.Value:
         kernel, bias = self._kernels[layer], self._weights[f"{layer}.bias"]
-        matrix, scale = (
-            self._as_matrix(self._weights[f"{kernel}.int8"]),
-            self._weights[kernel + SCALE],
-        )
+        matrix = self._as_matrix(self._weights[f"{kernel}.int8"])
+        scale = self._weights[kernel + SCALE]
         if not self.is_half:
             return self.fused("DynamicQuantizeMatMul", [x, matrix, scale, None, bias])
         scaled = self.tape.op("Mul", [self._cast(matrix, ir.DataType.FLOAT), scale])
