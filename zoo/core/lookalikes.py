@@ -12,8 +12,10 @@ _CODE = (
     "|Sec|Pyl|Asx|Glx|Xaa|Unk|Mse|Ter)"
 )
 _BREAK = r"[\W\d_]+"
+_FIRST_CODE = rf"(?:{_BREAK})?(?:(?:H|Ac|NH2|H2N){_BREAK})?{_CODE}"
+_STARTS_WITH_A_CODE = re.compile(_FIRST_CODE, re.IGNORECASE)
 _CODES_APART = re.compile(
-    rf"(?:{_BREAK})?(?:(?:H|Ac|NH2|H2N){_BREAK})?{_CODE}{_BREAK}{_CODE}(?:{_BREAK}{_CODE}\b|\W*$)",
+    rf"{_FIRST_CODE}{_BREAK}{_CODE}(?:{_BREAK}{_CODE}\b|\W*$)",
     re.IGNORECASE,
 )
 _CODES_IN_TITLE_CASE = re.compile(rf"[\W\d]*{_CODE}{{2}}")
@@ -44,6 +46,8 @@ def is_nucleotide(sequence: str) -> bool:
 
 def are_three_letter_codes(text: str) -> bool:
     """As in `Met Gln Ile`, `MET-GLN-ILE`, `MetGlnIle` or `METGLNILEPHE`."""
+    if not _STARTS_WITH_A_CODE.match(text):  # One quick test for nearly all proteins.
+        return False
     if _CODES_APART.match(text) or _CODES_IN_TITLE_CASE.match(text):
         return True
     # ALAALAALAALA may well be a designed repeat.

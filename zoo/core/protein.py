@@ -30,14 +30,16 @@ class Protein:
         if not isinstance(sequence, str):  # None and NaN would spell peptides.
             raise InputError(f"{record}: the sequence is a {type(sequence).__name__}, not a string")
         self.id, self.sequence, self.description = str(id), clean(sequence, record), description
-        with located(record):
-            if not self.sequence:
-                raise InputError("the sequence is empty")
-            if is_nucleotide(self.sequence):
-                raise InputError("this is a nucleotide sequence; translate it to protein first")
-            if are_labels(self.sequence):
-                raise InputError("these are labels of structure or topology, not residues")
-            self.profile = None if profile is None else _checked(profile, len(self.sequence))
+        if not self.sequence:
+            raise InputError(f"{record}: the sequence is empty")
+        if is_nucleotide(self.sequence):
+            raise InputError(f"{record}: this is a nucleotide sequence; translate it first")
+        if are_labels(self.sequence):
+            raise InputError(f"{record}: these are labels of structure or topology, not residues")
+        self.profile = None
+        if profile is not None:
+            with located(record):
+                self.profile = _checked(profile, len(self.sequence))
 
     def with_profile(self, profile: ArrayLike | None) -> Self:
         return type(self)(self.id, self.sequence, profile, self.description)

@@ -94,6 +94,7 @@ def test_a_crowd_of_near_copies_does_not_outvote_a_relative():
         ("#2,1\t1,1\n>101\t102\nMKT\n", "complex"),
         ("# STOCKHOLM 1.0\nq MKT\n", "cut short"),
         ("3\nMKT\n1e-3\n", "does not hold 3 whole rows"),
+        ("CLUSTAL W (1.83)\n\n", "no sequences"),
         ("hello", "not a PSSM"),
         ("", "empty"),
     ],

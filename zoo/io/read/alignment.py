@@ -73,6 +73,8 @@ def parse_stockholm(text: str) -> list[Rows]:
 def parse_clustal(text: str) -> list[Rows]:
     # Biopython rejects a line of conservation marks that has lost its trailing spaces.
     lines = [line if line[:1].strip() else "" for line in text.lstrip().split("\n")]
+    if not any(lines[1:]):  # Biopython would wait for a row for ever.
+        raise InputError("the alignment has no sequences")
     return _through_biopython(lines, "Clustal")
 
 

@@ -10,7 +10,6 @@ from zoo.io.read.alignment import sequence_rows
 from zoo.io.read.log_odds import with_pseudocounts
 from zoo.io.read.text import split_lines
 
-_LAYOUT = re.compile(r"(?ms)^SEQ *$(?P<alignment>.*?)^# *$.*?^HMM (?P<table>.*?)^//(?P<rest>.*)")
 _HEADING_LINES = 3
 _DIVERSITY_COLUMN = 7
 _EVIDENCE_PER_DIVERSITY = 2
@@ -19,16 +18,18 @@ _EVIDENCE_PER_DIVERSITY = 2
 
 def parse_hhm(text: str) -> tuple[str, np.ndarray | None]:
     """The query and its scores, or None if the model was made from the query alone."""
-    parts = _LAYOUT.search(text)
-    if parts is None:
+    header, _, rest = text.partition("\nSEQ")
+    alignment, _, rest = rest.partition("\n#")
+    body, end, rest = rest.partition("\nHMM ")[2].partition("\n//")
+    if not end:
         raise InputError("the .hhm file is cut short or damaged")
-    if "HMM " in parts["rest"]:
+    if "HMM " in rest:
         raise InputError("the file holds several models; give one file a protein")
-    table = [line.split() for line in split_lines(parts["table"])]
+    table = [line.split() for line in split_lines(body)]
     # Each residue has a line of emissions and a line of transitions.
     emissions, transitions = table[_HEADING_LINES::2], table[_HEADING_LINES + 1 :: 2]
     try:
-        query = sequence_rows(split_lines(parts["alignment"]))[0][1].replace("-", "")
+        query = sequence_rows(split_lines(alignment))[0][1].replace("-", "")
         columns = [2 + table[0].index(letter) for letter in AMINO_ACIDS]
         fields = [[row[column].replace("*", "inf") for column in columns] for row in emissions]
         costs = np.array(fields, float)  # Thousandths of a bit.
@@ -40,6 +41,6 @@ def parse_hhm(text: str) -> tuple[str, np.ndarray | None]:
     if diversity.max() <= 1:
         return query, None
     evidence = _EVIDENCE_PER_DIVERSITY * np.maximum(diversity - 1, 0)
-    if re.search("(?m)^PCT +[Tt]rue", text):  # HH-suite has added pseudocounts of its own.
+    if re.search("(?m)^PCT +[Tt]rue", header):  # HH-suite has added pseudocounts of its own.
         evidence += 1e6
     return query, with_pseudocounts(2 ** (-costs / 1000), evidence)
