@@ -19,7 +19,6 @@ Output = Annotated[Path, typer.Option("--output", "-o", help="The folder for the
 def accuracy(
     models: Annotated[list[str] | None, typer.Argument(show_default="all shipped")] = None,
     output: Output = RESULTS,
-    whole: Annotated[bool, typer.Option(help="No samples, also for the slowest models.")] = False,
 ) -> None:
     """Score shipped models on their test sets."""
     from benchmarks.accuracy import measure
@@ -27,7 +26,7 @@ def accuracy(
     for name in models or zoo.list_models():
         if name not in zoo.list_models():
             raise zoo.InputError(f"{name!r} is no shipped model; use `zoo evaluate` for a folder")
-        results = measure(name, whole)
+        results = measure(name)
         save(output, f"accuracy_{name}", results)
         print(cards.render("accuracy.md", name=name, model=results))
 

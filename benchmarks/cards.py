@@ -12,7 +12,8 @@ from benchmarks.plot import plot_choice, plot_ensembles
 from benchmarks.quoted import NO_SAMPLING, PAPER, QI_TABLE, TABLE_1
 from benchmarks.store import stored
 from zoo.artifacts.backbone import layout
-from zoo.artifacts.registry import find, select
+from zoo.artifacts.registry import find, is_downloaded, select
+from zoo.data.sets.binding import METALS
 from zoo.families import ARCHITECTURES
 from zoo.training.recipes import RECIPES
 
@@ -24,6 +25,12 @@ _SET_TITLES = {
     "ts115": "TS115, no profiles",
     "structure_fifth_profiles": "Structure fifth, with profiles",
     "structure_fifth": "Structure fifth, no profiles",
+    "geometry_fifth": "Geometry fifth",
+    "caid3_pdb": "CAID3 Disorder-PDB",
+    "caid3_nox": "CAID3 Disorder-NOX",
+    "uniswiss": "UniSwiss, the non-binders",
+    "rna_test": "RNA test set",
+    **{f"{name}_test": f"{name.title()} test set" for name in METALS},
     "tmbed": "TMbed fold 0",
     "membrane_fifth": "Membrane fifth",
     "coil_fifth": "Coil fifth",
@@ -46,7 +53,7 @@ def render(template: str, **values: Any) -> str:
         keep_trailing_newline=True,
     )
     environment.filters["score"] = _score
-    environment.filters["value"] = lambda score: _score(score).split()[0]
+    environment.filters["value"] = lambda score, digits=1: _score(score, digits).split()[0]
     environment.filters["change"] = lambda s: "{:+.2f} ({:+.2f} to {:+.2f})".format(*s)
     environment.filters["count"] = "{:,}".format
     environment.globals.update(
@@ -88,7 +95,7 @@ def _backbone_megabytes() -> dict[str, dict[str, int]]:
             "kept": round(sum(stored.length for stored in layout(backbone).values()) / 1e6),
         }
         for name, shape in ARCHITECTURES.items()
-        if shape.is_frozen and (backbone := shape.backbone)
+        if is_downloaded(name) and (backbone := shape.backbone)
     }
 
 

@@ -18,7 +18,7 @@ from zoo.core.features import NO_LABEL
 from zoo.data.catalogue import held_out_sets, public_split
 from zoo.data.splits import Split
 from zoo.families.multitask.architecture import MultitaskArchitecture
-from zoo.tasks import HEADS, TASKS
+from zoo.tasks import QI_HEADS
 from zoo.tasks.base import Rule
 from zoo.tasks.coils import correct_in_any_register
 from zoo.tasks.labelling import Batch, Scored
@@ -62,7 +62,8 @@ ROWS = {
     "cc (seg)": ("coiled_coil", "coil_fifth"),
     "ppi": ("protein_binding", "ppi_60_profiles"),
 }
-SHAPE = MultitaskArchitecture(heads=HEADS, window=19, hidden_units=128)
+TASKS = {task.name: task for task in QI_HEADS if task.is_reported}
+SHAPE = MultitaskArchitecture(heads=QI_HEADS, window=19, hidden_units=128)
 Cells = dict[str, Ratio]
 """A ratio for each row."""
 
@@ -105,12 +106,12 @@ def z_test(first: Ratio, second: Ratio) -> float:
 
 
 def _fold(fold: int, task_residues: int, embedding: np.ndarray) -> dict[str, Cells]:
-    split, readers = public_split(HEADS, seed=0, fold=fold)[0], held_out_sets(fold)
+    split, readers = public_split(QI_HEADS, seed=0, fold=fold)[0], held_out_sets(fold)
     sets = {name: readers[name].read() for name in {name for _, name in ROWS.values()}}
     table: dict[str, Cells] = {}
     for name, column in COLUMNS.items():
         cells = table[name] = {}
-        for heads in [HEADS] if column.multitask else [(task,) for task in TASKS.values()]:
+        for heads in [QI_HEADS] if column.multitask else [(task,) for task in TASKS.values()]:
             print(f"fold {fold}, {name}: {', '.join(t.name for t in heads)}", file=sys.stderr)
             trainer = _train(column, heads, split, task_residues, embedding)
             cells |= _cells(trainer, sets, viterbi=False)

@@ -13,7 +13,7 @@ import numpy as np
 
 import zoo
 from benchmarks.peers import run
-from benchmarks.timing import count_residues, drain, median_seconds
+from benchmarks.timing import count_residues, describe_machine, drain, median_seconds
 from benchmarks.workloads import PROFILE_TEXTS, start_of, workloads, write_fasta
 from zoo.artifacts.registry import DEFAULT_MODEL, find
 from zoo.core.features import Arrays, tokenise
@@ -43,6 +43,7 @@ def measure(seconds: float, repeats: int) -> dict[str, Any]:
         imports = {"imports": partial(run, [sys.executable, "-c", "import numpy, onnxruntime"])}
         large = {key: proteins for key, proteins in inputs.items() if key not in _SMALL}
         return {
+            "machine": describe_machine(),
             "seconds": seconds,
             "repeats": repeats,
             "sizes": {key: count_residues(proteins) for key, proteins in inputs.items()},

@@ -1,4 +1,4 @@
-"""What int8 and half precision cost a language model, on validation chains."""
+"""What int8 and half precision cost a language model."""
 
 from collections.abc import Sequence
 from functools import partial

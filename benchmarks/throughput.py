@@ -1,21 +1,15 @@
 """The speed of every model, and the comparisons with baselines and peers."""
 
-import platform
 from collections.abc import Sequence
 from functools import partial
-from importlib.metadata import version
 from typing import Any
-
-import onnxruntime
-from cpuinfo import get_cpu_info
 
 import zoo
 from benchmarks import cnn_speed, peers
-from benchmarks.timing import count_residues, drain, median_seconds, sample
-from zoo.artifacts.registry import find
+from benchmarks.timing import count_residues, describe_machine, drain, median_seconds, sample
+from zoo.artifacts.registry import find, is_downloaded
 from zoo.data.sets import cb513
 from zoo.data.sets.proteomes import proteome
-from zoo.runtime.cores import available_cores
 
 _TRANSFORMERS_SHARE = 3
 """It runs at several batch sizes, so on a third of the residues."""
@@ -25,7 +19,7 @@ def measure(residues: int, repeats: int, with_peers: bool, device: str) -> dict[
     """The baselines and peers are timed on the CPU only."""
     e_coli = proteome("e_coli")
     results = _time_models(e_coli, residues, repeats, device)
-    results |= {"repeats": repeats, "machine": _machine()}
+    results |= {"repeats": repeats, "machine": describe_machine()}
     if device == "cuda":
         names = peers.run(["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"], text=True)
         return results | {"gpu": names.stdout.splitlines()[0]}
@@ -48,19 +42,7 @@ def measure(residues: int, repeats: int, with_peers: bool, device: str) -> dict[
 
 def _share(name: str, residues: int) -> int:
     """A tenth for a large backbone."""
-    return residues // 10 if find(name)[1].architecture.is_frozen else residues
-
-
-def _machine() -> dict[str, Any]:
-    cpu = get_cpu_info()
-    return {
-        # Virtual machines give one brand to CPUs of very different speeds.
-        "cpu": f"{cpu['brand_raw']} (family {cpu.get('family', 'unknown')})",
-        "cores": available_cores(),
-        "python": platform.python_version(),
-        "onnxruntime": onnxruntime.__version__,
-        **{package: version(package) for package in ("numpy", "keras", "tensorflow")},
-    }
+    return residues // 10 if is_downloaded(name) else residues
 
 
 def _time_models(

@@ -1,13 +1,19 @@
 """Timing jobs side by side."""
 
+import platform
 import statistics
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from importlib.metadata import version
+from typing import Any
 
 import numpy as np
+import onnxruntime
+from cpuinfo import get_cpu_info
 
 import zoo
+from zoo.runtime.cores import available_cores
 
 
 def sample(pool: Sequence[zoo.Protein], residues: int) -> list[zoo.Protein]:
@@ -39,3 +45,15 @@ def median_seconds(jobs: Mapping[str, Callable[[], object]], repeats: int) -> di
             job()
             times[name].append(time.perf_counter() - began)
     return {name: statistics.median(values) for name, values in times.items()}
+
+
+def describe_machine() -> dict[str, Any]:
+    cpu = get_cpu_info()
+    return {
+        # Virtual machines give one brand to CPUs of very different speeds.
+        "cpu": f"{cpu['brand_raw']} (family {cpu.get('family', 'unknown')})",
+        "cores": available_cores(),
+        "python": platform.python_version(),
+        "onnxruntime": onnxruntime.__version__,
+        **{package: version(package) for package in ("numpy", "keras", "tensorflow")},
+    }

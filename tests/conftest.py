@@ -44,8 +44,13 @@ def esm2_8m():
     return zoo.load("esm2_8m", device="cpu")
 
 
-@pytest.fixture(params=["multitask", "esm2_8m"])
-def nine_task_model(request):
+@pytest.fixture(scope="session")
+def esm2_35m():
+    return zoo.load("esm2_35m", device="cpu")
+
+
+@pytest.fixture(params=["multitask", "esm2_8m", "esm2_35m"])
+def many_task_model(request):
     return request.getfixturevalue(request.param)
 
 

@@ -17,9 +17,11 @@ from tests.io.write.test_writers import features
 from zoo.artifacts.manifest import Manifest
 from zoo.core.chain import Chain
 from zoo.data.splits import Split
-from zoo.tasks import TASKS, NumberTask
+from zoo.families import ARCHITECTURES
+from zoo.training.checkpoint import first_release_settings
 from zoo.training.finish import write_trained
-from zoo.training.recipes import CnnRecipe, MultitaskRecipe
+from zoo.training.recipes import RECIPES, CnnRecipe, MultitaskRecipe
+from zoo.training.start import Start
 from zoo.training.trainer import Trainer
 from zoo_export.export import export
 
@@ -54,8 +56,7 @@ def test_a_trained_folder_is_exported(name, tmp_path):
     assert_predicts_as_before(tmp_path / "onnx", name)
 
 
-def test_a_users_task_keeps_its_meaning_when_we_add_one_of_that_name(monkeypatch):
-    monkeypatch.setitem(TASKS, "disorder", NumberTask(name="disorder", subject="disorder"))
+def test_a_users_task_keeps_its_meaning_beside_ours_of_that_name():
     prediction = assert_predicts_as_before(VERSION_1 / "own_task" / "exported", "own_task")
     assert (prediction.tasks["disorder"].letters, prediction.values) == ("10", {})
     assert len(features(prediction)) == prediction.labels["disorder"].count("01")
@@ -84,3 +85,15 @@ def test_only_a_run_on_the_public_sets_resumes_on_a_stricter_split(tmp_path, cap
     assert "earlier split" in caplog.text
     manifest = write_trained(tmp_path, "old", trainer, run, {"cb513": "full", "tmbed": "full"})
     assert manifest.kept_from == {"cb513": "partial", "tmbed": "full"}
+
+
+def test_a_language_models_run_keeps_its_settings_although_the_defaults_changed(tmp_path):
+    """This checkpoint began from the trained folder beside it."""
+    folder, path = VERSION_1 / "language_model", tmp_path / "checkpoint.safetensors"
+    shutil.copy(folder / path.name, path)
+    today = ARCHITECTURES["esm2_8m"], RECIPES["default"]["esm2_8m"]
+    shape, recipe = first_release_settings(path, *today)
+    assert shape == Manifest.read(folder / "trained").architecture and recipe.epochs == 2
+    run = Trainer(shape, recipe, SPLIT, start=Start.of(folder / "trained", shape)).fit(tmp_path)
+    assert len(run.history) == 2 and run.first_release
+    assert first_release_settings(path, *today) == (shape, recipe)

@@ -5,9 +5,10 @@ import pytest
 
 import zoo
 from benchmarks import cards, cnn_ablation, cnn_speed, ensembles
-from benchmarks.accuracy import fed_back_q8, proteome_shares
+from benchmarks.accuracy import fed_back_q8
 from benchmarks.embedding import agreement
 from benchmarks.multitask_ablation import row_ratio, z_test
+from benchmarks.plausibility import proteome_shares
 from benchmarks.store import stored
 from tests.helpers import EXAMPLES, TINY, needs_data, tiny_architecture, toy_chains
 from zoo.artifacts.registry import find, select

@@ -111,3 +111,21 @@ def test_a_rare_label_must_be_on_both_sides_of_the_split(tmp_path, no_search):
     (tmp_path / "mine.3line").write_text("".join(records))
     with pytest.raises(zoo.InputError, match="chain has a rare label of label"):
         invoke("train", "cnn", "mine.3line", "-o", "run")
+
+
+def test_numbers_are_trained_and_scored(tmp_path, no_search):
+    def numbers(sequence):
+        return [10 + AMINO_ACIDS.index(letter) / 2 for letter in sequence]
+
+    records = (f">p\n{s}\n{' '.join(map(str, numbers(s)))}\n" for s in SEQUENCES)
+    (tmp_path / "mine.3line").write_text("".join(records))
+    options = ["--task", "bulk", "--start", "multitask", "--set", "epochs=5"]
+    invoke("train", "multitask", "mine.3line", "-o", "run", *options)
+    export("run", tmp_path / "served", "onnx")
+    sequence = random_sequence(200, seed=1000)
+    assert (
+        np.abs(zoo.load("served").predict(sequence).values["bulk"] - numbers(sequence)).mean() < 1
+    )
+    assert "bulk\tpearson\t0.9" in invoke("evaluate", "mine.3line", "-m", "served")
+    with pytest.raises(zoo.InputError, match="cannot learn numbers"):
+        invoke("train", "conditioned_cnn", "mine.3line", "-o", "other")

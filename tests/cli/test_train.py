@@ -12,7 +12,7 @@ from zoo_export.cli import app as export_app
 def test_train_export_and_predict(tmp_path, monkeypatch):
     split = splits.Split(toy_chains(10), toy_chains(2, seed=100))
     kept_from = {"cb513": "full", "ts115": "none"}
-    monkeypatch.setattr("zoo.data.catalogue.public_split", lambda *_: (split, kept_from))
+    monkeypatch.setattr("zoo.training.public_data.public_split", lambda *_: (split, kept_from))
     monkeypatch.setitem(ARCHITECTURES, "cnn", tiny_architecture(conditioned=False))
     monkeypatch.chdir(tmp_path)
     runner = CliRunner()

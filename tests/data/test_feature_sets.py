@@ -1,15 +1,18 @@
 import re
 
+import numpy as np
+
 from tests.helpers import needs_data
-from zoo.data.sets import binding, qi, tmbed
-from zoo.tasks import CLEAVAGE
+from zoo.data.sets import binding, disorder, flip, geometry, pisces, qi, scannet, tmbed, uniswiss
+from zoo.tasks import CLEAVAGE, RSA, TOPOLOGY
 
 
 def test_tmbed_labels_are_respelled_and_only_membrane_proteins_have_sides(tmp_path):
     text = ">a\r\nMKTLLVAW\r\nSSU2Hh1U\r\n>b\r\nMKTW\r\nSS22\r\n>c\r\nMKTW\r\nU1Bb\r\n"
     (tmp_path / "fold.fasta").write_text(text)
     chains = tmbed.read_file(tmp_path / "fold.fasta")
-    assert [chain.labels["topology"] for chain in chains] == ["SS?OMMI?", "SS..", "?IBB"]
+    assert [TOPOLOGY.truth(chain) for chain in chains] == ["SS?OMMI?", "SS..", "?IBB"]
+    assert TOPOLOGY.spell(TOPOLOGY.targets(chains[1]).argmax(axis=1)) == "SSOO"
     assert [chain.labels["signal_peptide"] for chain in chains] == ["SS?....?", "SS..", "?..."]
 
 
@@ -38,3 +41,25 @@ def test_both_sources_end_a_signal_peptide_on_its_small_residue():
             if "C" in CLEAVAGE.truth(c)
         ]
         assert ends.count("A") > 0.4 * len(ends)
+
+
+@needs_data
+def test_the_sets_of_the_language_models_are_read_whole_and_the_right_way_round():
+    def letters(chains, task):
+        return "".join(chain.labels[task] for chain in chains)
+
+    assert letters(flip.disorder(), "disorder").count("D") == 186_876
+    assert letters(pisces.read(), "ss8").count("?") > 100_000
+    assert [len(disorder.caid3(name)) for name in ("pdb", "nox")] == [319, 204]
+    assert (len(disorder.disprot()), len(scannet.read())) == (2246, 6173)
+    assert len(uniswiss.binders("Tst")) == len(uniswiss.non_binders("Tst")) == 381
+    sites = [letters(binding.metal(name, "test"), "metal_binding") for name in binding.METALS]
+    merged = letters(binding.all_metals("test"), "metal_binding").count("B")
+    assert 0.95 < merged / "".join(sites).count("B") <= 1
+
+    chains = geometry.read()
+    assert (len(chains), sum(map(RSA.is_in, chains))) == (6454, 2874)
+    in_helix = np.array(list(letters(chains, "ss8"))) == "H"
+    for angle, usual in [("phi", -63), ("psi", -42)]:
+        angles = np.concatenate([chain.labels[angle] for chain in chains])
+        assert abs(np.nanmedian(angles[in_helix]) - usual) < 3

@@ -1,10 +1,12 @@
 import gzip
 
+import numpy as np
 import pytest
 
 import zoo
 from tests.helpers import FORMATS, UBIQUITIN, needs_samples
-from zoo.data.labelled import read_labelled, task_to_train, tasks_to_score, with_tasks
+from zoo.data.labelled import read_labelled
+from zoo.data.task_choice import task_to_train, tasks_to_score, with_tasks
 from zoo.tasks.own import own_task
 
 DSSP = """\
@@ -57,6 +59,9 @@ def test_every_layout_gives_the_same_chains(read, files):
         ([">a\nMKT\n", ">a\n010\n>b\n0\n"], "record 'b': no sequence of that name"),
         (["data_1ABC\n_entry.id 1ABC\n"], "--output-format dssp"),
         ([DSSP[:-40]], "no row of a DSSP table"),
+        ([">a\nMKT\n0.1 0.2\n"], "record 'a': 2 labels for 3 residues"),
+        ([">a\nMKT\n0.1 inf 0.2\n"], "record 'a': 'inf' at residue 2 is no number"),
+        ([">a\nMKT\n0,1 0,25 0,2\n"], "record 'a': 6 labels for 3 residues"),
         ([""], "no labelled sequence"),
     ],
 )
@@ -69,11 +74,13 @@ def test_dssp_files_in_a_folder(tmp_path):
     (tmp_path / "1abc.dssp.gz").write_bytes(gzip.compress(DSSP.encode()))
     (tmp_path / "notes.txt").write_text("not DSSP")
     chains = read_labelled([tmp_path])
-    assert records(chains) == [
+    assert [record[:6] for record in records(chains)] == [
         ("1abc_A", "MCP", "CHP", "CHC", "EBE", "EEE"),
         ("1abc_B", "K", "E", "E", "E", "B"),
     ]
     assert task_to_train(chains, None).name == "ss8"
+    with pytest.raises(zoo.InputError, match="only a DSSP file of one chain gives rsa"):
+        with_tasks(chains, [task_to_train(chains, "rsa")])
     assert task_to_train(chains, "ss9").letters == "CEHP"
     assert with_tasks(chains, [zoo.TASKS["ss3"]])[0].labels == {"ss3": "CHC"}
 
@@ -81,13 +88,23 @@ def test_dssp_files_in_a_folder(tmp_path):
 @needs_samples
 @pytest.mark.parametrize("name", ["classic_2BEG.dssp", "mkdssp46_4CUP_P.dssp"])
 def test_real_dssp_files_read_as_in_biopython(name):
+    from Bio.Data.PDBData import residue_sasa_scales
     from Bio.PDB.DSSP import make_dssp_dict
+    from Bio.SeqUtils import seq3
 
     residues, keys = make_dssp_dict(FORMATS / name)
     chains = read_labelled([FORMATS / name])
     assert len(chains) == len({chain for chain, _ in keys})
     ours = [row for c in chains for row in zip(c.protein.sequence, c.labels["dssp"], strict=True)]
     assert ours == [(residues[k][0], residues[k][1].replace("-", "C")) for k in keys]
+    for task, field in [("phi", 3), ("psi", 4)]:
+        theirs = np.array([residues[key][field] for key in keys])
+        angles = np.concatenate([chain.labels[task] for chain in chains])
+        np.testing.assert_allclose(angles, np.where(theirs == 360, np.nan, theirs), atol=1e-4)
+    if len(chains) == 1:
+        largest = residue_sasa_scales["Wilke"]
+        shares = [min(1, residues[k][2] / largest[seq3(residues[k][0]).upper()]) for k in keys]
+        np.testing.assert_allclose(chains[0].labels["rsa"], shares, atol=1e-6)
 
 
 def test_the_labels_make_their_own_task(read):
@@ -105,7 +122,40 @@ def test_labels_are_scored_as_the_task_that_they_fit(read):
         return [task.name for task in tasks_to_score(read(f">a\nMKT\n{labels}\n"), zoo.TASKS, None)]
 
     assert (fit("HE-"), fit("HTL"), fit("IMO")) == (["ss3"], ["ss8"], ["topology"])
-    with pytest.raises(zoo.InputError, match="fit dna_binding, protein_binding; name"):
+    with pytest.raises(zoo.InputError, match="fit dna_binding, protein_binding, disorder, "):
         fit("010")
     with pytest.raises(zoo.InputError, match="record 'a': 'T' at residue 2 is no label of ss3"):
         with_tasks(read(">a\nMKT\nHTC\n"), [zoo.TASKS["ss3"]])
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        [">a\nMKTA\n0.25 ? 1 1e-1\n>b\nW\n0.5\n>c\nWW\n0 1\n"],
+        ["\ufeff>a\r\nMK\r\nTA*\r\n.25,\tNA,\r\n1,\r\n0.1\r\n>b\r\nW\r\n0.5\r\n>c\r\nWW\r\n0,1"],
+        [">a\nMKTA\n>b\nW\n>c\nWW\n", ">c\n0\n1\n>b\n0.5\n>a\n0.25\nnan\n1.0\n0.1\n"],
+    ],
+)
+def test_every_layout_gives_the_same_numbers(read, files):
+    chains = read(*files)
+    task = task_to_train(chains, "flexibility")
+    assert (task.low, task.high) == (0, 1)
+    numbers = np.concatenate([task.truth(chain) for chain in with_tasks(chains, [task])])
+    np.testing.assert_allclose(numbers, [0.25, np.nan, 1, 0.1, 0.5, 0, 1])
+    assert tasks_to_score(chains, zoo.TASKS, None) == [zoo.TASKS["rsa"]]
+
+
+def test_numbers_must_fit_their_task(read):
+    percentages = read(">a\nMKT\n0 35 100\n")
+    with pytest.raises(zoo.InputError, match=r"35 at residue 2 is no value of rsa \(0 to 1\)"):
+        with_tasks(percentages, [task_to_train(percentages, "rsa")])
+    with pytest.raises(zoo.InputError, match="fit phi, psi; name"):
+        tasks_to_score(percentages, zoo.TASKS, None)
+    with pytest.raises(zoo.InputError, match="are numbers, but the task has letters"):
+        with_tasks(percentages, [zoo.TASKS["ss3"]])
+
+
+def test_a_name_that_became_ours_keeps_a_users_own_letters(read):
+    assert task_to_train(read(">a\nMKTA\n0011\n"), "disorder") == own_task("disorder", "01")
+    assert task_to_train(read(">a\nMKTA\nDD.?\n"), "disorder") == zoo.TASKS["disorder"]
+    assert task_to_train(read(">a\nMKTA\nbeeb\n"), "rsa") == own_task("rsa", "be")

@@ -48,7 +48,7 @@ def test_netsurfp_scores_resolved_residues_inside_the_mask(tmp_path):
         "M K T A,C H H C,C G H T,0.0 1.0 1.0 1.0,1.0 1.0 1.0 0.0\n"
     )
     (chain,) = netsurfp.read_csv(path)
-    assert (chain.protein.sequence, chain.labels) == ("MKTA", {"ss8": "?GH?"})
+    assert (chain.protein.sequence, chain.labels) == ("MKTA", {"ss8": "?GH?", "disorder": "D..?"})
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ def test_no_family_crosses_training_validation_and_test(monkeypatch):
     bare = [chain for number in range(14) for chain in family(number, [3])]
     sets = [
         splits.TrainingSet("structure", lambda: profiled),
-        splits.TrainingSet("structure", lambda: bare, validates=False),
+        splits.TrainingSet("structure", lambda: bare, validates=0),
     ]
     test = splits.HeldOutSet(
         "structure", lambda: family(0, [4]) + family(13, [4]), bars_every_task=True
@@ -48,3 +48,20 @@ def test_a_missing_mmseqs_is_named(monkeypatch):
 def test_labels_must_fit_their_sequence():
     with pytest.raises(zoo.InputError, match="record 'p': 2 ss8 labels for 3 residues"):
         Chain(zoo.Protein("p", "MKT"), {"ss8": "HH"})
+
+
+@needs_program("mmseqs")
+def test_a_small_group_is_searched_as_keenly_beside_a_large_one():
+    small = [random_sequence(60, 1)]
+    queries = [mutated(small[0], 0.55 + number / 400, number) for number in range(100)]
+    large = [random_sequence(500, 1000 + number) for number in range(200)]
+    alone, beside = homology.search(queries, small), homology.search(queries, small, large)
+    assert len(set(alone[:, 0]) ^ set(beside[beside[:, 1] == 0, 0])) <= 2  # At the very limit.
+    assert len(alone) - len(homology.search(queries, small + large)) > 5
+
+
+def test_the_labels_of_one_sequence_are_merged_by_task():
+    first, second = (
+        Chain(zoo.Protein("p", "MK"), x) for x in ({"a": "HH"}, {"a": "E?", "b": "01"})
+    )
+    assert [chain.labels for chain in splits.distinct([first, second])] == [{"a": "HH", "b": "01"}]

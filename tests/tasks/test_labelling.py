@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from scipy.special import log_softmax
 
 from zoo.artifacts.registry import find
-from zoo.tasks import HEADS, TASKS
+from zoo.tasks import QI_HEADS, TASKS
 from zoo.tasks.base import Rule
 from zoo.tasks.labelling import Batch, Scored
 from zoo.tasks.structure import ss3_labels
 
 RULES = find("multitask")[1].rules
-BY_NAME = {task.name: task for task in HEADS}
+BY_NAME = {task.name: task for task in QI_HEADS}
 
 
 def batch_of(proteins):

@@ -21,14 +21,14 @@ def membrane(number, topology):
     return Chain(zoo.Protein("p", random_sequence(len(topology), number)), {"topology": topology})
 
 
-def test_rare_kinds_are_all_chosen_and_long_negatives_cropped():
-    barrels = [membrane(n, "I" * 200 + "B" * 10 + "O" * 500) for n in range(2)]
+def test_rare_kinds_are_all_chosen_and_only_a_signal_peptides_chain_is_cut():
+    barrels = [membrane(n, "I" * 200 + "B" * 10 + "O" * 290) for n in range(2)]
     soluble = [membrane(n, "." * 1000) for n in range(10, 40)]
-    training, validation = choose_split(
-        Split(soluble + barrels, soluble), HEADS, {"topology": 2000}, 0
-    )
-    assert [len(chain) for chain in training] == [150] * 10 + [250] * 2
-    assert [len(chain) for chain in validation] == [150] * 30
+    secreted = Chain(zoo.Protein("p", random_sequence(400, 99)), {"signal_peptide": "S" * 400})
+    split = Split([*soluble[1:], *barrels, secreted], soluble[:1])
+    training, validation = choose_split(split, HEADS, {"topology": 4000, "signal_peptide": 99}, 0)
+    assert [len(chain) for chain in training] == [1000] * 3 + [500] * 2 + [150]
+    assert validation == split.validation
 
 
 def test_near_copies_are_chosen_last():
@@ -45,7 +45,7 @@ def test_a_head_trains_on_what_it_will_be_served_and_embeds_once(monkeypatch, es
     chains = [chain.without_profile() for chain in toy_chains(5, length=150)]
     start, split = Start.of("esm2_8m", ARCHITECTURES["esm2_8m"]), Split(chains[:2], chains[2:])
     recipe = replace(RECIPES["frozen"]["esm2_8m"], epoch_residues=1000)
-    shape = ARCHITECTURES["esm2_8m"].changed(heads=(SS8,))
+    shape = start.fitted(ARCHITECTURES["esm2_8m"].changed(heads=(SS8,)))
     Trainer(shape, recipe, split, 0, start)
     monkeypatch.setattr(embeddings, "_run", lambda *_: pytest.fail("embedded again"))
     trainer = Trainer(shape, recipe, split, 0, start)

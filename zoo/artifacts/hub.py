@@ -6,10 +6,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from zoo.artifacts.backbone import checkpoint_weights, write_backbone
-from zoo.artifacts.manifest import BACKBONE
+from zoo.artifacts.manifest import BACKBONE, PRETRAINED
 from zoo.core.cache import cache_folder
 from zoo.core.errors import InputError, ZooError, notices
 from zoo.core.files import replacing
+from zoo.families import ARCHITECTURES
 from zoo.families.base import Backbone
 
 _CHECKPOINT = "model.safetensors"
@@ -17,10 +18,12 @@ _CHECKPOINT = "model.safetensors"
 
 def cached_backbone(backbone: Backbone, source: Path | None = None) -> Path:
     """`source` is a folder with the checkpoint, to use in place of a download."""
-    key = hashlib.sha256(f"{backbone.checkpoint_sha256} {backbone.layers}".encode()).hexdigest()[
-        :16
-    ]
-    path = cache_folder() / "backbones" / key / BACKBONE
+    for name, preset in ARCHITECTURES.items():
+        packaged = PRETRAINED / name / BACKBONE
+        if preset.is_frozen and packaged.exists() and preset.backbone == backbone:
+            return packaged
+    key = hashlib.sha256(f"{backbone.checkpoint_sha256} {backbone.layers}".encode()).hexdigest()
+    path = cache_folder() / "backbones" / key[:16] / BACKBONE
     if path.exists():  # Without a lock, so that a filled cache may be read-only.
         return path
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import msgspec
 
@@ -15,6 +16,7 @@ from zoo.families import AnyArchitecture
 from zoo.tasks.base import Rule
 from zoo.tasks.letters import of_letters
 
+PRETRAINED = Path(__file__).parent.with_name("pretrained")
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
@@ -31,6 +33,17 @@ Separation = Literal["none", "partial", "full"]
 With `partial`, no homologue of a test chain gave the true labels of that set's tasks, but some
 trained other tasks.
 """
+KeptFrom = Mapping[str, Separation]
+
+
+def weakest(own: KeptFrom, *earlier: KeptFrom | None) -> dict[str, Separation]:
+    """A model has also seen all that trained its teacher and the weights which it began from."""
+    histories = [own, *(kept_from for kept_from in earlier if kept_from is not None)]
+    return {
+        test: min((history[test] for history in histories), key=get_args(Separation).index)
+        for test in own
+        if all(test in history for history in histories)
+    }
 
 
 @dataclass(frozen=True)

@@ -28,9 +28,13 @@ def checkpoint_from_version_1(state: Fields) -> Fields:
     settings = state["settings"]
     old = settings["architecture"]
     new = _architecture_from_version_1(old)
-    new["heads"] = {h["name"]: sum(len(x["letters"]) for x in h["labels"]) for h in new["heads"]}
+    widths = {h["name"]: sum(len(x["letters"]) for x in h["labels"]) for h in new["heads"]}
     kept_from = _kept_from_in_version_1(old, settings["recipe"]) if len(old["heads"]) > 1 else None
-    return state | {"settings": settings | {"architecture": new}, "kept_from": kept_from}
+    return state | {
+        "settings": settings | {"architecture": new | {"heads": widths}},
+        "kept_from": kept_from,
+        "first_release": {"architecture": new, "recipe": settings["recipe"]},
+    }
 
 
 def _architecture_from_version_1(fields: Fields) -> Fields:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from zoo.artifacts.manifest import MANIFEST, Manifest, checksum
+from zoo.artifacts.manifest import BACKBONE, MANIFEST, PRETRAINED, Manifest, checksum
 from zoo.artifacts.weights import load_weights
 from zoo.core.errors import InputError, needs_extra
+from zoo.tasks.base import Rule
 
 if TYPE_CHECKING:
     import keras
 
-PRETRAINED = Path(__file__).parent.with_name("pretrained")
 EXAMPLE_FASTA = Path(__file__).parent.with_name("example.fasta")
 DEFAULT_MODEL = "esm2_8m"
 DEFAULT_PROFILE_MODEL = "cnn_ensemble"
@@ -39,13 +39,28 @@ class Selection(NamedTuple):
     @property
     def fingerprint(self) -> str:
         """Of all in the folders that decides a result."""
-        parts = [(m.checksums, m.rules, m.profile_rules) for m in self.manifests]
+        parts = [(m.checksums, _set_in(m.rules), _set_in(m.profile_rules)) for m in self.manifests]
         return checksum(repr((self.name, parts)).encode())
+
+
+def _set_in(rules: dict[str, Rule]) -> dict[str, dict[str, object]]:
+    """Without the defaults, so that a new kind of setting changes no model's fingerprint."""
+    defaults = vars(Rule())
+    return {
+        task: {key: value for key, value in vars(rule).items() if value != defaults[key]}
+        for task, rule in rules.items()
+    }
 
 
 def list_models() -> list[str]:
     """The names of the shipped models, in alphabetical order."""
     return sorted(path.parent.name for path in PRETRAINED.glob(f"*/{MANIFEST}"))
+
+
+def is_downloaded(model: ModelName) -> bool:
+    """Whether its backbone is not in its folder, but fetched on first use."""
+    folder, manifest = find(model)
+    return manifest.architecture.is_frozen and not (folder / BACKBONE).exists()
 
 
 def find(model: ModelName) -> Member:

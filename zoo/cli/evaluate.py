@@ -36,8 +36,9 @@ def evaluate(
 ) -> None:
     """Score a model on labelled chains, with 95% bootstrap intervals over chains."""
     from zoo.data.catalogue import held_out_sets
-    from zoo.data.labelled import read_labelled, tasks_to_score, with_tasks
+    from zoo.data.labelled import read_labelled
     from zoo.data.sets.zhou import read_arrays
+    from zoo.data.task_choice import tasks_to_score, with_tasks
     from zoo.evaluation.fairness import doubt_about, usable_tests
     from zoo.evaluation.report import score_tasks
 
@@ -57,7 +58,8 @@ def evaluate(
             raise InputError(f"{name} is no test set of {chosen.name}; it has {others_text}")
         if doubt := doubt_about(name, chosen.manifests):
             notices.warning("%s is no fair test of %s: %s", name, chosen.name, doubt)
-        chains = sets[name].read()
+        if not (chains := sets[name].read()):
+            raise InputError(f"{name} is not at hand, and has no public download")
     elif is_arrays:
         chains = read_arrays(Path(name))
     else:

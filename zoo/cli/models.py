@@ -1,7 +1,6 @@
 """`zoo list`."""
 
-from zoo.artifacts.registry import DEFAULT_MODEL, find, list_models, select
-from zoo.tasks import TASKS
+from zoo.artifacts.registry import DEFAULT_MODEL, find, is_downloaded, list_models, select
 
 
 def list_command() -> None:
@@ -15,14 +14,13 @@ def list_command() -> None:
         manifest = find(name)[1]
         files = [path for folder, _ in select(name).members for path in folder.iterdir()]
         size = f"{sum(path.stat().st_size for path in files) / 1e6:.1f} MB"
-        if manifest.architecture.is_frozen and (backbone := manifest.architecture.backbone):
+        if is_downloaded(name) and (backbone := manifest.architecture.backbone):
             size = f"{backbone.checkpoint_bytes / 1e6:,.0f} MB download"
+        tasks = manifest.architecture.tasks
         scores = [manifest.scores.get(key) for key in ("cb513_profiles_q8", "cb513_q8")]
         table.add_row(
             name,
-            "all nine"
-            if len(manifest.architecture.tasks) == len(TASKS)
-            else ",".join(manifest.architecture.tasks),
+            ",".join(tasks) if len(tasks) <= 2 else f"{len(tasks)} tasks",
             size,
             *("-" if score is None else f"{score:.1f}" for score in scores),
         )

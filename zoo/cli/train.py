@@ -11,6 +11,7 @@ from zoo.artifacts.manifest import MANIFEST, Separation
 from zoo.cli.options import Labels, ProfileFolder
 from zoo.core.errors import InputError, needs_extra
 from zoo.families import ARCHITECTURES
+from zoo.tasks.letters import LetterTask
 
 _OWN_VALIDATION_SHARE = 0.15
 
@@ -46,16 +47,20 @@ def train(
     arrays: Annotated[
         Path | None, typer.Option(help="Zhou & Troyanskaya's CullPDB .npy.gz, as the profile set.")
     ] = None,
+    dssp: Annotated[
+        Path | None, typer.Option(help="A folder of DSSP files, as the set of areas and angles.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, help="For the split, weights and order.")] = 0,
 ) -> None:
     """Train a model. Export the result with zoo-export to predict with it."""
-    from zoo.data.labelled import read_labelled, task_to_train, with_tasks
+    from zoo.data.labelled import read_labelled
+    from zoo.data.task_choice import task_to_train, with_tasks
     from zoo.training.start import FROM_SCRATCH, Start
 
     if architecture not in ARCHITECTURES:
         raise InputError(f"no architecture is called {architecture!r}: {', '.join(ARCHITECTURES)}")
-    if data and arrays:
-        raise InputError("give either your own data or --arrays")
+    if data and (arrays or dssp):
+        raise InputError(f"give either your own data or {'--arrays' if arrays else '--dssp'}")
     if not data and (labels or profile or task):
         raise InputError("--labels, --profile and --task describe your own data; name its files")
     shape, chains = ARCHITECTURES[architecture], []
@@ -65,15 +70,19 @@ def train(
         chains = read_labelled(data, labels, profile)
         own_task = task_to_train(chains, task)
         shape, chains = shape.changed(heads=(own_task,)), with_tasks(chains, [own_task])
+        if shape.decoder == "beam" and not isinstance(own_task, LetterTask):
+            raise InputError(f"{architecture} feeds letters back, so it cannot learn numbers")
     begin = Start.of(start, shape) if start else FROM_SCRATCH
+    shape = begin.fitted(shape)
 
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     with needs_extra("train"):
-        from zoo.data.catalogue import public_split
-        from zoo.data.sets import profiles, zhou
+        from zoo.data.catalogue import OURS
+        from zoo.data.sets import zhou
         from zoo.data.splits import require_findings, split_by_cluster
-        from zoo.training.checkpoint import CHECKPOINT
+        from zoo.training.checkpoint import CHECKPOINT, first_release_settings
         from zoo.training.finish import write_trained
+        from zoo.training.public_data import public_data, with_labelled_heads
         from zoo.training.recipes import RECIPES, for_own_data, with_changes
         from zoo.training.trainer import Trainer
 
@@ -82,6 +91,7 @@ def train(
     chosen = RECIPES[recipe][architecture]
     if data and recipe != "paper":
         chosen = for_own_data(chosen, sum(map(len, chains)))
+    shape, chosen = first_release_settings(output / CHECKPOINT, shape, chosen)
     chosen = with_changes(chosen, change or [])
     if (output / MANIFEST).exists() and not (output / CHECKPOINT).exists():
         raise InputError(f"{output} already holds a model; use a new folder")
@@ -92,8 +102,13 @@ def train(
         split = split_by_cluster(chains, _OWN_VALIDATION_SHARE, seed)
         require_findings(split, own_task)
     else:
-        profile_set = cache(partial(zhou.read_arrays, arrays)) if arrays else profiles.structure
-        split, kept_from = public_split(shape.heads, seed, chosen.holds_out_every_test, profile_set)
+        stand_ins = OURS
+        if arrays:
+            stand_ins = stand_ins._replace(profiles=cache(partial(zhou.read_arrays, arrays)))
+        if dssp:
+            stand_ins = stand_ins._replace(geometry=cache(partial(read_labelled, [dssp])))
+        split, kept_from = public_data(shape.heads, chosen, seed, stand_ins)
+        shape = with_labelled_heads(shape, split)
     trainer = Trainer(shape, chosen, split, seed, begin)
     run = trainer.fit(output)
     write_trained(output, output.resolve().name, trainer, run, kept_from)

@@ -1,6 +1,6 @@
 """A protein with known labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,8 +11,7 @@ UNLABELLED = "?"
 Truth = str | np.ndarray
 """What is known of each residue for one task.
 
-Either letters with `?` where nothing is known, or an array with NaN there: (L,) numbers, or a
-teacher's (L, letters) probabilities.
+Either letters with `?` where nothing is known, or (L,) numbers with NaN there.
 """
 
 
@@ -21,6 +20,8 @@ class Chain:
     protein: Protein
     labels: dict[str, Truth]
     """By the name of the task. Read them through `Task.truth`, as some follow from others."""
+    lessons: dict[str, np.ndarray] = field(default_factory=dict)
+    """A teacher's (L, width) targets, by the name of the task."""
 
     def __post_init__(self) -> None:
         for task, labels in self.labels.items():
@@ -37,7 +38,8 @@ class Chain:
         """The first `length` residues."""
         profile = None if self.protein.profile is None else self.protein.profile[:length]
         protein = Protein(self.protein.id, self.protein.sequence[:length], profile)
-        return Chain(protein, {task: labels[:length] for task, labels in self.labels.items()})
+        labels = {task: own[:length] for task, own in self.labels.items()}
+        return Chain(protein, labels, {task: own[:length] for task, own in self.lessons.items()})
 
     def without_profile(self) -> "Chain":
-        return Chain(self.protein.with_profile(None), self.labels)
+        return Chain(self.protein.with_profile(None), self.labels, self.lessons)

@@ -13,22 +13,33 @@ from zoo.core.cache import cache_folder
 from zoo.core.errors import ZooError
 from zoo.core.files import replacing
 
-_SEARCH = ["-s", "7.5", "-e", "1e-3", "--max-seqs", "2000", "--format-output", "query,target"]
+_SEARCH = ["-s", "7.5", "--max-seqs", "2000", "--format-output", "query,target,evalue"]
+_LIMIT = 1e-3
 
 
-def search(queries: Sequence[str], targets: Sequence[str]) -> np.ndarray:
-    """(query index, target index) of every hit. Results are cached, as a search takes minutes."""
-    texts = ["".join(f">{i}\n{s}\n" for i, s in enumerate(group)) for group in (queries, targets)]
-    key = hashlib.sha256(repr((_SEARCH, texts)).encode()).hexdigest()
+def search(queries: Sequence[str], *groups: Sequence[str]) -> np.ndarray:
+    """(query index, target index) of every hit, with the targets of all groups end to end.
+
+    The time goes with the queries, so all groups are searched at once. An E-value grows with the
+    size of what is searched, so each hit is judged as if its group had been alone. Results are
+    cached, as a search takes minutes.
+    """
+    targets = [target for group in groups for target in group]
+    texts = ["".join(f">{i}\n{s}\n" for i, s in enumerate(own)) for own in (queries, targets)]
+    counts, sizes = list(map(len, groups)), np.array([sum(map(len, own)) for own in groups])
+    key = hashlib.sha256(repr((_SEARCH, _LIMIT, texts, counts)).encode()).hexdigest()
     cached = cache_folder() / "homology" / f"{key}.tsv"
     if not cached.exists():
+        limits = (_LIMIT * (sizes.sum() / sizes.clip(1))).repeat(counts)
+        found = np.array(_run_mmseqs(texts[0], texts[1], limits.max()).split(), float)
+        pairs, e_values = found.reshape(-1, 3)[:, :2].astype(int), found[2::3]
         cached.parent.mkdir(parents=True, exist_ok=True)
         with replacing(cached) as hits:
-            hits.write_text(_run_mmseqs(*texts))
+            np.savetxt(hits, pairs[e_values <= limits[pairs[:, 1]]], "%d")
     return np.array(cached.read_text().split(), int).reshape(-1, 2)
 
 
-def _run_mmseqs(queries: str, targets: str) -> str:
+def _run_mmseqs(queries: str, targets: str, limit: float) -> str:
     if shutil.which("mmseqs") is None:
         raise ZooError("the homology filter needs MMseqs2 on the PATH (Debian: mmseqs2)")
     with tempfile.TemporaryDirectory() as folder:
@@ -36,7 +47,7 @@ def _run_mmseqs(queries: str, targets: str) -> str:
         Path(folder, "targets.fa").write_text(targets)
         command = ["mmseqs", "easy-search", "queries.fa", "targets.fa", "hits.tsv", "work"]
         run = subprocess.run(
-            [*command, *_SEARCH, "--dbtype", "1", "-v", "1"],
+            [*command, *_SEARCH, "-e", str(limit), "--dbtype", "1", "-v", "1"],
             cwd=folder,
             capture_output=True,
             text=True,
@@ -46,12 +57,14 @@ def _run_mmseqs(queries: str, targets: str) -> str:
         return Path(folder, "hits.tsv").read_text()
 
 
-def has_homologue(sequences: Sequence[str], others: Sequence[str]) -> np.ndarray:
-    """Which of `sequences` equal or hit one of `others`, whichever side is the query."""
-    known = set(others)
-    found = np.array([sequence in known for sequence in sequences])
-    found[search(sequences, others)[:, 0]] = True
-    found[search(others, sequences)[:, 1]] = True
+def has_homologue(sequences: Sequence[str], *groups: Sequence[str]) -> np.ndarray:
+    """(groups, sequences): which equal or hit one of a group, whichever side is the query."""
+    found = np.array([[own in known for own in sequences] for known in map(set, groups)], bool)
+    found = found.reshape(len(groups), len(sequences))
+    if sequences and (others := [other for group in groups for other in group]):
+        group_of = np.arange(len(groups)).repeat([len(group) for group in groups])
+        for own, other in (search(sequences, *groups).T, search(others, sequences).T[::-1]):
+            found[group_of[other], own] = True
     return found
 
 

@@ -1,11 +1,12 @@
 """A user's labelled sequences: three-line FASTA, paired FASTA or DSSP files."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain as joined
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
+
+import numpy as np
 
 from zoo.core.chain import UNLABELLED, Chain
 from zoo.core.errors import InputError, located
@@ -16,17 +17,13 @@ from zoo.io.read.profiles import read_profile
 from zoo.io.read.proteins import read_fasta
 from zoo.io.read.records import split_header, split_records
 from zoo.io.read.text import read_lines, source_name, stem, suffix
-from zoo.tasks import HEADS, SS8, TASKS
-from zoo.tasks.base import Task
-from zoo.tasks.letters import LetterTask, of_letters
-from zoo.tasks.own import own_task
 
 UNNAMED = "label"
 """The task of labels that a file gives no name."""
-_RARE_SHARE = 0.25
 _LABEL = "[A-Za-z0-9.+*_~-]"
 """These need no escaping in any of the formats that labels are written to."""
-_TAKEN_NAMES = "id position residue profile residues labels tokens parents real embeddings length"
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_NO_NUMBER = (UNLABELLED, "nan", "NaN", "NA")
 
 
 def read_labelled(
@@ -79,7 +76,11 @@ def _records(lines: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
 
 
 def _three_line(name: str, body: list[str]) -> Chain:
-    """Wrapped, the labels take as many lines as the sequence."""
+    """Wrapped, letters take as many lines as the sequence, and numbers any count of lines."""
+    residues = list(takewhile(lambda line: line.removesuffix("*").isalpha(), body))
+    sequence, rest = "".join(residues), body[len(residues) :]
+    if sequence and _are_numbers(rest, len(sequence.removesuffix("*"))):
+        return _chain(Protein(name, sequence), rest)
     half, odd = divmod(len(body), 2)
     # Two lines of a wrapped sequence would otherwise pass for a sequence and its labels.
     if odd or not half or _looks_like_residues("".join(body[half:])):
@@ -116,87 +117,43 @@ def _read_pair(sequences: Path, labels: Path) -> list[Chain]:
         return chains
 
 
+def _fields(lines: list[str]) -> list[str]:
+    return " ".join(lines).replace(",", " ").split()
+
+
+def _are_numbers(lines: list[str], residues: int) -> bool:
+    """Digits that are as many as the residues are letters, however they are spaced."""
+    fields = _fields(lines)
+    numbers = [field for field in fields if field in _NO_NUMBER or _NUMBER.fullmatch(field)]
+    are_spaced = len(fields) > len(lines) or len(fields) == residues
+    return are_spaced and len("".join(fields)) != residues and 2 * len(numbers) > len(fields)
+
+
 def _chain(protein: Protein, lines: list[str]) -> Chain:
-    labels = "".join("".join(lines).split())
-    if foreign := re.search(f"(?!{_LABEL})[^{UNLABELLED}]", labels):
-        raise InputError(
-            f"record {protein.id!r}: {foreign[0]!r} at residue {foreign.start() + 1} cannot be a "
-            "label; use letters, digits and . + - * _ ~, or ? for none"
-        )
-    if len(labels) != len(protein.sequence):
-        raise InputError(
-            f"record {protein.id!r}: {len(labels)} labels for {len(protein.sequence)} residues"
-        )
+    with located(f"record {protein.id!r}"):
+        residues = len(protein.sequence)
+        labels = _numbers(lines) if _are_numbers(lines, residues) else _letters(lines)
+        if len(labels) != residues:
+            raise InputError(f"{len(labels)} labels for {residues} residues")
     return Chain(protein, {UNNAMED: labels})
 
 
-def task_to_train(chains: Sequence[Chain], name: str | None) -> LetterTask:
-    """One of ours if it is named, or if the labels are DSSP's. Else the labels make their own."""
-    name = name or (UNNAMED if any(UNNAMED in chain.labels for chain in chains) else SS8.name)
-    if name in TASKS:
-        return TASKS[name]
-    counts = Counter("".join(map(_unnamed, chains)).replace(UNLABELLED, ""))
-    _check_name(name)
-    if len(counts) < 2:
-        raise InputError(f"{name} needs two or more different labels, and has {''.join(counts)!r}")
-    (common, _), (scarce, count), *others = counts.most_common()
-    if not others and count < _RARE_SHARE * counts.total():
-        return own_task(name, scarce + common, rare=scarce)
-    return own_task(name, "".join(sorted(counts)))
+def _numbers(lines: list[str]) -> np.ndarray:
+    numbers = []
+    for place, field in enumerate(_fields(lines), 1):
+        if field not in _NO_NUMBER and not (_NUMBER.fullmatch(field) and abs(float(field)) < 1e30):
+            raise InputError(f"{field!r} at residue {place} is no number; use ? for none")
+        numbers.append(np.nan if field in _NO_NUMBER else float(field))
+    return np.array(numbers, np.float32)
 
 
-def _check_name(name: str) -> None:
-    """It becomes a graph's output and a table's column."""
-    if not re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,39}", name):
-        raise InputError(f"a task's name is up to 40 letters, digits and _, not {name!r}")
-    taken = [*_TAKEN_NAMES.split(), *(head.name for head in HEADS)]
-    if name in taken or name.startswith(("past_", "next_")):
-        raise InputError(f"{name!r} has another meaning here; give the task another name")
-
-
-def tasks_to_score(
-    chains: Sequence[Chain], tasks: Mapping[str, Task], name: str | None
-) -> list[LetterTask]:
-    """Without a name: those that DSSP gives, or the smallest alphabet that holds the labels."""
-    offered = {task.name: task for task in of_letters(tasks.values())}
-    if name is not None and name not in offered:
-        raise InputError(f"the model has no task {name!r}; it has {', '.join(offered)}")
-    if name is not None or len(offered) == 1:
-        return [offered[name or next(iter(offered))]]
-    if all(UNNAMED not in chain.labels for chain in chains):
-        return [task for task in offered.values() if task.is_in(chains[0])]
-    fitting = [t for t in offered.values() if not any(_stranger(c, t) for c in chains)]
-    fitting = [t for t in fitting if len(t.letters) == min(len(t.letters) for t in fitting)]
-    if len(fitting) != 1:
-        names = ", ".join(task.name for task in fitting) or "none of the model's tasks"
-        raise InputError(f"the labels fit {names}; name their task with --task")
-    return fitting
-
-
-def with_tasks(chains: Sequence[Chain], tasks: Sequence[LetterTask]) -> list[Chain]:
-    """The chains with their labels as those of `tasks`."""
-    for chain in chains:
-        for task in tasks:
-            if stranger := _stranger(chain, task):
-                raise InputError(
-                    f"record {chain.protein.id!r}: {stranger[0]!r} at residue "
-                    f"{stranger.start() + 1} is no label of {task.name} ({task.letters})"
-                )
-    named = [Chain(c.protein, {task.name: _as_task(c, task) for task in tasks}) for c in chains]
-    if not (labelled := [c for c in named if any(task.is_in(c) for task in tasks)]):
-        raise InputError("no residue has a label")
-    return labelled
-
-
-def _unnamed(chain: Chain) -> str:
-    return str(chain.labels.get(UNNAMED) or chain.labels["dssp"])
-
-
-def _as_task(chain: Chain, task: LetterTask) -> str:
-    if task.subject and UNNAMED not in chain.labels:
-        return task.truth(chain)
-    return _unnamed(chain).translate(str.maketrans(*task.synonyms))
-
-
-def _stranger(chain: Chain, task: LetterTask) -> re.Match[str] | None:
-    return re.search(f"[^{re.escape(task.letters + UNLABELLED)}]", _as_task(chain, task))
+def _letters(lines: list[str]) -> str:
+    labels = "".join("".join(lines).split())
+    if re.fullmatch(r"[\d?](,[\d?])+,?", labels):
+        labels = labels.replace(",", "")
+    if foreign := re.search(f"(?!{_LABEL})[^{UNLABELLED}]", labels):
+        raise InputError(
+            f"{foreign[0]!r} at residue {foreign.start() + 1} cannot be a label; "
+            "use letters, digits and . + - * _ ~, or ? for none"
+        )
+    return labels

@@ -1,6 +1,7 @@
 """The one splitter: training and validation chains, apart from each other and from test sets."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ from zoo.tasks.base import Task
 
 FOLDS = 5
 Read = Callable[[], list[Chain]]
+HeldOut = dict[str, list[list[Chain]]]
+"""By subject, the groups of chains whose homologues must give no target for it."""
+EVERY_SUBJECT = "*"
 
 
 class Split(NamedTuple):
@@ -23,10 +27,12 @@ class Split(NamedTuple):
 class TrainingSet(NamedTuple):
     subject: str
     read: Read
-    validates: bool = True
-    """Whether its chains may be held out for validation."""
-    derived_from: str | None = None
+    validates: int = 1
+    """One chain in so many is clustered, and may be held out for validation. With 0, none is."""
+    derived_from: str = ""
     """The subject from whose labels these were worked out, if it is another."""
+    is_filtered: bool = False
+    """Whether it is known to have no homologue of the sets that bar every task."""
 
 
 class HeldOutSet(NamedTuple):
@@ -49,37 +55,44 @@ def split_by_homology(
        chain's subject, and none that was derived from one.
     3. Validation chains are split off by cluster.
     """
-    whole = Split([], [])
-    held_out = {test.subject: _test_chains(tests, test.subject) for test in tests}
+    whole, held_out = Split([], []), held_out_chains(tests)
     for subject, share in validation_shares.items():
-        validating, others = allowed_chains(
-            [s for s in sets if s.subject == subject], tests, held_out
-        )
-        training, validation = split_by_cluster(validating, share, seed)
-        training += without_homologues(others, validation)
-        own_tests = held_out.get(subject, [])
-        whole.training.extend(without_homologues(training, own_tests))
-        whole.validation.extend(without_homologues(validation, own_tests))
-        held_out[subject] = own_tests + validation
+        own_sets = [(own, own.read()) for own in sets if own.subject == subject]
+        candidates = [(own, chains[:: own.validates]) for own, chains in own_sets if own.validates]
+        training, validation = split_by_cluster(_allowed(candidates, held_out), share, seed)
+        held_out[subject] = [*held_out.get(subject, []), validation]
+        others = [
+            (own, [c for n, c in enumerate(chains) if not own.validates or n % own.validates])
+            for own, chains in own_sets
+        ]
+        whole.training.extend(distinct(training + _allowed(others, held_out)))
+        whole.validation.extend(validation)
     return whole
 
 
-def allowed_chains(
-    sets: Sequence[TrainingSet], tests: Sequence[HeldOutSet], held_out: dict[str, list[Chain]]
-) -> tuple[list[Chain], list[Chain]]:
-    """The distinct chains that may validate and the others, without those that are barred."""
-    read = [without_homologues(s.read(), held_out.get(s.derived_from or "", [])) for s in sets]
-    validating = {id(c) for s, own in zip(sets, read, strict=True) if s.validates for c in own}
-    barred = distinct(chain for test in tests if test.bars_every_task for chain in test.read())
-    chains = without_homologues(distinct(chain for own in read for chain in own), barred)
-    return [c for c in chains if id(c) in validating], [
-        c for c in chains if id(c) not in validating
-    ]
+def held_out_chains(tests: Sequence[HeldOutSet]) -> HeldOut:
+    """The chains of these tests."""
+    held_out: HeldOut = {}
+    for test in tests:
+        held_out.setdefault(EVERY_SUBJECT if test.bars_every_task else test.subject, []).append(
+            test.read()
+        )
+    return {key: [distinct(c for own in sets for c in own)] for key, sets in held_out.items()}
 
 
-def _test_chains(tests: Sequence[HeldOutSet], subject: str) -> list[Chain]:
-    own = [test for test in tests if test.subject == subject and not test.bars_every_task]
-    return distinct(chain for test in own for chain in test.read())
+def _allowed(sets: Sequence[tuple[TrainingSet, list[Chain]]], held_out: HeldOut) -> list[Chain]:
+    """Sets that must avoid the same chains share a search."""
+    pools: dict[tuple[str, ...], list[Chain]] = {}
+    for own, chains in sets:
+        avoided = own.subject, own.derived_from, "" if own.is_filtered else EVERY_SUBJECT
+        pools.setdefault(avoided, []).extend(chains)
+    return distinct(
+        chain
+        for avoided, pool in pools.items()
+        for chain in without_homologues(
+            distinct(pool), *(group for key in avoided for group in held_out.get(key, []))
+        )
+    )
 
 
 def _sequences(chains: Sequence[Chain]) -> list[str]:
@@ -87,17 +100,24 @@ def _sequences(chains: Sequence[Chain]) -> list[str]:
 
 
 def distinct(chains: Iterable[Chain]) -> list[Chain]:
-    """The first chain of each sequence."""
+    """One chain for each sequence. For each task, the first that has labels for it counts."""
     first: dict[str, Chain] = {}
     for chain in chains:
-        first.setdefault(chain.protein.sequence, chain)
+        known = first.setdefault(chain.protein.sequence, chain)
+        if chain.labels.keys() - known.labels.keys():
+            first[chain.protein.sequence] = replace(known, labels=chain.labels | known.labels)
     return list(first.values())
 
 
-def without_homologues(chains: Sequence[Chain], others: Sequence[Chain]) -> list[Chain]:
-    if not (chains and others):
-        return list(chains)
-    return list(compress(chains, ~has_homologue(_sequences(chains), _sequences(others))))
+def homologous(chains: Sequence[Chain], *groups: Sequence[Chain]) -> np.ndarray:
+    """(groups, chains): whether the chain has a homologue in the group."""
+    return has_homologue(_sequences(chains), *map(_sequences, groups))
+
+
+def without_homologues(chains: Sequence[Chain], *groups: Sequence[Chain]) -> list[Chain]:
+    return [
+        c for c, hits in zip(chains, homologous(chains, *groups).T, strict=True) if not hits.any()
+    ]
 
 
 def split_by_cluster(chains: Sequence[Chain], share: float, seed: int) -> Split:

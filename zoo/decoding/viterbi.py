@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
+from string import ascii_uppercase
 from typing import TypedDict
 
 import numpy as np
@@ -98,3 +99,16 @@ class Viterbi:
                 states = np.concatenate([states, ending.argmax(axis=0)])
             path[starts[: len(states)] + position] = states
         return self._rows[path]
+
+
+def shortest_runs(lengths: Sequence[int]) -> Viterbi:
+    """A decoder whose only rule is that each row of scores is chosen so many times running."""
+    # A run is an upper-case head of the least length, and then any number of its lower case.
+    heads = dict(zip(ascii_uppercase, lengths, strict=False))
+    tails = [head.lower() for head, length in heads.items() if length > 1]
+    moves = [before + head for before in (START, *heads, *tails) for head in (*heads, END)]
+    moves += [before + tail for tail in tails for before in (tail.upper(), tail)]
+    grammar = Grammar(
+        moves=dict.fromkeys(moves, 0.0), lengths={k: {str(n): 0.0} for k, n in heads.items()}
+    )
+    return Viterbi(grammar, {k: ascii_uppercase.index(k.upper()) for k in (*heads, *tails)})

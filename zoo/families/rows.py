@@ -22,8 +22,11 @@ class Example(NamedTuple):
     """The labels that a conditioned network is shown, if they are not the true ones."""
 
     @classmethod
-    def of(cls, chain: Chain, tasks: Sequence[Task]) -> "Example":
+    def of(cls, chain: Chain, tasks: Sequence[Task], teacher_share: float = 0.0) -> "Example":
         targets = {task.name: task.targets(chain) for task in tasks}
+        for task in tasks:
+            if (lesson := chain.lessons.get(task.name)) is not None:
+                targets[task.name] = task.mixed(targets[task.name], lesson, teacher_share)
         return cls(encode(chain.protein), targets, chain.protein.profile is not None)
 
 

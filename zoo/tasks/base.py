@@ -34,10 +34,16 @@ class Rule:
     ss3_weight: float = 0.0
     """How much a label gains from the probability of its class: the wrong helix beats no helix."""
     length_slope: float = 0.0
-    """Added to the first class for each unit of `Batch.log_length`."""
+    """Added to the first class for each unit of `Batch.log_length`. No new model gets one."""
     temperature: float = 1.0
     offsets: list[list[float]] = field(default_factory=list)
     """Added after the temperature. The row is that of the chosen label."""
+    keeps_shortest_runs: bool = False
+    """Whether the labels have the highest sum of probabilities that DSSP's shortest runs allow."""
+    gate: list[float] = field(default_factory=list)
+    """The weights and intercept of the log-odds that a protein binds at all."""
+    gate_weight: float = 1.0
+    """How many times the logarithm of that probability is added to each residue's log-odds."""
 
 
 class Column(Struct, frozen=True):
@@ -106,6 +112,15 @@ class Task(Struct, frozen=True, kw_only=True, tag_field="kind", dict=True, cache
     def targets(self, chain: Chain) -> np.ndarray:
         """What the network should learn: (L, width) float32, with NaN where that is unknown."""
         raise NotImplementedError
+
+    def lesson(self, outputs: np.ndarray, prediction: "Prediction") -> np.ndarray:
+        """What a teacher with these outputs and that prediction passes on, shaped like targets."""
+        return outputs
+
+    def mixed(self, targets: np.ndarray, lesson: np.ndarray, share: float) -> np.ndarray:
+        """The targets with that share of a teacher's lesson, and all of it where none is known."""
+        lesson = lesson.astype(np.float32)
+        return np.where(np.isnan(targets), lesson, (1 - share) * targets + share * lesson)
 
     def loss(self, ops: Any, targets: Any, outputs: Any) -> Any:
         """The loss at each position. `ops` is NumPy or `keras.ops`, and `targets` has no NaN."""

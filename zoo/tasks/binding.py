@@ -1,51 +1,173 @@
-"""The residues that bind DNA or another protein."""
+"""The residues that bind DNA, RNA, a metal or another protein."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from zoo.core.features import NO_LABEL
+from zoo.core.chain import UNLABELLED, Chain
 from zoo.tasks.base import Column, Rule
 from zoo.tasks.letters import Label, LetterTask
+from zoo.tasks.membrane import SIGNAL_PEPTIDE
 from zoo.tasks.metrics import FEWEST_CHAINS
 
 if TYPE_CHECKING:
+    from zoo.tasks.labelling import Batch, Results
+    from zoo.tasks.prediction import Prediction
     from zoo.tasks.rule_search import RuleSearch
 
+_RULED_OUT = np.float32(30)
+"""Taken from the log-odds of a residue that cannot bind."""
+_FALSE_ALARMS = 0.06
+"""The most proteins that a rule may give any call, of those that do not bind."""
+_GATE_WEIGHTS = (1.0, 2.0, 4.0)
+_LENGTH_EXPONENT = 0.8
+"""In the training sets, the odds of being interface fall with this power of a chain's length."""
 
-class InterfaceTask(LetterTask, frozen=True, kw_only=True, tag="interface"):
-    """More of a small chain is interface, and no network sees a chain's size."""
 
-    def fit_rule(self, search: "RuleSearch") -> Rule:
+class GateTask(LetterTask, frozen=True, kw_only=True, tag="binding_gate"):
+    """Whether the whole protein binds, at each of its residues. It needs no known site to learn."""
+
+    sites: str
+    """The name of the task that marks the residues."""
+
+    is_reported: ClassVar[bool] = False
+
+    def truth(self, chain: Chain) -> str:
+        if self.name in chain.labels:
+            return super().truth(chain)
+        sites = str(chain.labels.get(self.sites, UNLABELLED))
+        return next((letter for letter in ("B", UNLABELLED) if letter in sites), ".") * len(chain)
+
+
+class BindingTask(LetterTask, frozen=True, kw_only=True, tag="binding"):
+    """A site's odds fall as far as the protein as a whole looks like no binder."""
+
+    gate: GateTask | None = None
+    not_in: str = ""
+    """A task of two classes, inside whose findings nothing binds."""
+
+    def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
+        if self.not_in in results.labels:
+            batch.scores[self.name][0, results.labels[self.not_in] == 0] -= _RULED_OUT
+        super().decode(batch, rule, results)
+
+    def scores_in(self, batch: "Batch", rule: Rule) -> np.ndarray:
+        scores = super().scores_in(batch, rule)
+        if not rule.gate:
+            return scores
+        *weights, intercept = rule.gate
+        log_odds = (self._evidence(batch) * weights).sum(axis=1) + intercept
+        penalty = rule.gate_weight * np.logaddexp(0, -log_odds).repeat(batch.lengths)
+        return np.stack([scores[0] - penalty.astype(np.float32), scores[1]])
+
+    def _evidence(self, batch: "Batch") -> np.ndarray:
+        """For each protein: its expected count of sites, and its gate head's mean log-odds."""
+        starts = np.cumsum(batch.lengths) - batch.lengths
+        sites = np.add.reduceat(np.exp(batch.scores[self.name][0], dtype=float), starts)
+        columns = [np.log(sites + 0.01)]
+        if self.gate and self.gate.name in batch.scores:
+            log_odds = np.subtract(*batch.scores[self.gate.name], dtype=float)
+            columns.append(np.add.reduceat(log_odds, starts) / batch.lengths)
+        return np.stack(columns, axis=1)
+
+    def lesson(self, outputs: np.ndarray, prediction: "Prediction") -> np.ndarray:
+        """A student should see the gate's effect."""
+        return prediction.probabilities[self.name]
+
+    def can_fit_rule_on(self, chain: Chain) -> bool:
+        return (self.gate or self).is_in(chain) or self.is_in(chain)
+
+    def _best_rule(self, search: "RuleSearch") -> Rule:
         from sklearn.linear_model import LogisticRegression
 
-        scores, log_length = search.batch.scores[self.name], search.batch.log_length()
-        known, slope = search.truth != NO_LABEL, 0.0
-        if len(search.validation) >= FEWEST_CHAINS and {0, 1} <= set(search.truth):
-            features = np.stack([scores[0] - scores[1], log_length], axis=1)
-            fitted = LogisticRegression().fit(features[known], search.truth[known] == 0)
-            trust, raw_slope = fitted.coef_[0]
-            slope = round(float(raw_slope / max(trust, 0.25)), 3)
-        scores[0] += np.float32(slope) * log_length
-        return replace(super().fit_rule(search), length_slope=slope)
+        lacks = search.lacks_findings
+        if min(lacks.sum(), (~lacks).sum()) < FEWEST_CHAINS:
+            return super()._best_rule(search)
+        starts = np.cumsum(search.batch.lengths) - search.batch.lengths
+
+        def quality(labels: np.ndarray) -> float:
+            false_alarms = np.logical_or.reduceat(labels == 0, starts)[lacks].mean()
+            return search.quality(labels) - 100 * max(0.0, false_alarms - _FALSE_ALARMS)
+
+        rules = [Rule()]
+        if self.gate:
+            fitted = LogisticRegression(class_weight="balanced")
+            fitted.fit(self._evidence(search.batch), ~lacks)
+            gate = np.append(fitted.coef_, fitted.intercept_).round(3).tolist()
+            rules = [Rule(gate=gate, gate_weight=weight) for weight in _GATE_WEIGHTS]
+        return search.best((search.best_threshold(rule, quality) for rule in rules), quality)
 
 
-DNA_BINDING = LetterTask(
+class InterfaceTask(BindingTask, frozen=True, kw_only=True, tag="interface"):
+    """More of a short chain is interface, which says nothing of where its sites are."""
+
+    def targets(self, chain: Chain) -> np.ndarray:
+        """Sites and other residues are weighted so that a chain's length tells nothing."""
+        tilt = (np.clip(len(chain), 40, 800) / 200) ** (_LENGTH_EXPONENT / 2)
+        return super().targets(chain) * np.array([tilt, 1 / tilt], np.float32)
+
+    def scores_in(self, batch: "Batch", rule: Rule) -> np.ndarray:
+        if not rule.length_slope:
+            return super().scores_in(batch, rule)
+        site, other = batch.scores[self.name]
+        return np.stack([site + np.float32(rule.length_slope) * batch.log_length(), other])
+
+
+def _labels(name: str, colour: str, term: str) -> tuple[Label, Label]:
+    return Label("B", name, colour, term), Label(".", "none")
+
+
+BINDS_DNA, BINDS_RNA = (
+    GateTask(
+        name=f"binds_{acid}",
+        subject="nucleic_acid_binding",
+        labels=(Label("B", "binder"), Label(".", "none")),
+        rare="B",
+        sites=f"{acid}_binding",
+    )
+    for acid in ("dna", "rna")
+)
+DNA_BINDING = BindingTask(
     name="dna_binding",
     subject="nucleic_acid_binding",
-    labels=(Label("B", "binds DNA", "#cc79a7", "polypeptide_DNA_contact"), Label(".", "none")),
+    labels=_labels("binds DNA", "#cc79a7", "polypeptide_DNA_contact"),
     rare="B",
     synonyms=("10", "B."),
     summary=(Column("dna_binding", "share", "B"),),
     summary_rank=50,
+    gate=BINDS_DNA,
+    not_in=SIGNAL_PEPTIDE.name,
+)
+RNA_BINDING = BindingTask(
+    name="rna_binding",
+    subject="nucleic_acid_binding",
+    labels=_labels("binds RNA", "#882255", "polypeptide_binding_motif"),
+    rare="B",
+    synonyms=("10", "B."),
+    summary=(Column("rna_binding", "share", "B"),),
+    summary_rank=120,
+    has_last_columns=True,
+    gate=BINDS_RNA,
+    not_in=SIGNAL_PEPTIDE.name,
+)
+METAL_BINDING = BindingTask(
+    name="metal_binding",
+    subject="metals",
+    labels=_labels("binds a metal", "#117733", "polypeptide_metal_contact"),
+    rare="B",
+    synonyms=("10", "B."),
+    summary=(Column("metal_binding", "share", "B"),),
+    summary_rank=130,
+    has_last_columns=True,
+    not_in=SIGNAL_PEPTIDE.name,
 )
 PROTEIN_BINDING = InterfaceTask(
     name="protein_binding",
     subject="interfaces",
-    labels=(Label("B", "binds protein", "#e69f00", "protein_protein_contact"), Label(".", "none")),
+    labels=_labels("binds protein", "#e69f00", "protein_protein_contact"),
     rare="B",
     synonyms=("10", "B."),
     summary=(Column("protein_binding", "share", "B"),),
     summary_rank=60,
+    not_in=SIGNAL_PEPTIDE.name,
 )

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from zoo.tasks.rule_search import RuleSearch
 
 GREY = "#a9b0b8"
-_FLOOR = np.float32(-30)
+FLOOR = np.float32(-30)
 """No label is ever impossible to the network, so a grammar can always be obeyed."""
 
 
@@ -48,6 +48,8 @@ class LetterTask(Task, frozen=True, kw_only=True, tag="letters"):
     """A regular expression for the segments that are counted and reported as a whole."""
     synonyms: tuple[str, str] = ("", "")
     """Symbols in users' files of labels, and the letter that each stands for."""
+    has_last_columns: bool = False
+    """Whether its columns follow the others of a table, which so keep their places."""
 
     activation: ClassVar[str] = "log_softmax"
 
@@ -90,12 +92,7 @@ class LetterTask(Task, frozen=True, kw_only=True, tag="letters"):
         return [self.spell(part) for part in np.split(columns, np.cumsum(lengths)[:-1])]
 
     def truth(self, chain: Chain) -> str:
-        """A teacher's probabilities count as their likeliest letters."""
-        known = chain.labels.get(self.name, UNLABELLED * len(chain))
-        if isinstance(known, str):
-            return known
-        letters = np.array(list(self.letters))[known.argmax(axis=1)]
-        return "".join(np.where(np.isnan(known[:, 0]), UNLABELLED, letters))
+        return str(chain.labels.get(self.name, UNLABELLED * len(chain)))
 
     def true_columns(self, chains: Sequence[Chain]) -> np.ndarray:
         return self.encode("".join(map(self.truth, chains)))
@@ -108,11 +105,15 @@ class LetterTask(Task, frozen=True, kw_only=True, tag="letters"):
         return self.rare if any(letter in truth for letter in self.rare) else ""
 
     def targets(self, chain: Chain) -> np.ndarray:
-        if isinstance(probabilities := chain.labels.get(self.name), np.ndarray):
-            return probabilities.astype(np.float32)
-        one_hot = np.eye(self.width + 1, self.width, dtype=np.float32)
-        one_hot[NO_LABEL] = np.nan
-        return one_hot[self.encode(self.truth(chain))]
+        return self._one_hot(self.truth(chain))
+
+    def _one_hot(self, labels: str) -> np.ndarray:
+        rows = np.eye(self.width + 1, self.width, dtype=np.float32)
+        rows[NO_LABEL] = np.nan
+        return rows[self.encode(labels)]
+
+    def lesson(self, outputs: np.ndarray, prediction: "Prediction") -> np.ndarray:
+        return np.exp(outputs)
 
     def loss(self, ops: Any, targets: Any, outputs: Any) -> Any:
         return -ops.sum(targets * outputs, axis=-1)
@@ -127,20 +128,26 @@ class LetterTask(Task, frozen=True, kw_only=True, tag="letters"):
         return 100 * float(np.mean(targets.argmax(axis=1) == outputs.argmax(axis=1)))
 
     def to_scores(self, outputs: np.ndarray) -> np.ndarray:
-        return np.maximum(outputs.T, _FLOOR, order="C")
+        return np.maximum(outputs.T, FLOOR, order="C")
 
     def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
-        if rule.length_slope:
-            batch.scores[self.name][0] += np.float32(rule.length_slope) * batch.log_length()
         labels = results.labels[self.name] = self.choose(batch, rule, results.labels)
-        scores = batch.scores[self.name]
+        scores = self.scores_behind(labels, batch, rule)
         results.probabilities[self.name] = calibrate(scores, labels, rule.temperature, rule.offsets)
+
+    def scores_in(self, batch: "Batch", rule: Rule) -> np.ndarray:
+        """The scores that the labels are chosen by."""
+        return batch.scores[self.name]
+
+    def scores_behind(self, labels: np.ndarray, batch: "Batch", rule: Rule) -> np.ndarray:
+        """The scores that become the probabilities, once the labels are chosen."""
+        return self.scores_in(batch, rule)
 
     def choose(self, batch: "Batch", rule: Rule, earlier: Arrays) -> np.ndarray:
         """The column of each residue. `earlier` has those of the tasks that are decoded first."""
         if batch.path is not None:
             return batch.path
-        scores = batch.scores[self.name]
+        scores = self.scores_in(batch, rule)
         if rule.bias:
             scores = scores + np.array(rule.bias, np.float32)[:, None]
         return self._best_path(scores, batch, rule, earlier)
@@ -159,7 +166,9 @@ class LetterTask(Task, frozen=True, kw_only=True, tag="letters"):
         # A beam search has already chosen the labels.
         rule = self._best_rule(search) if search.batch.path is None else Rule()
         labels = search.choose(rule)
-        temperature, offsets = search.calibration(labels, self._truth_to_calibrate(search, labels))
+        scores = self.scores_behind(labels, search.batch, rule)
+        truth = self._truth_to_calibrate(search, labels)
+        temperature, offsets = search.calibration(scores, labels, truth)
         return replace(rule, temperature=temperature, offsets=offsets)
 
     def _best_rule(self, search: "RuleSearch") -> Rule:
@@ -181,7 +190,7 @@ class LetterTask(Task, frozen=True, kw_only=True, tag="letters"):
                 scores[f"{prefix}calibration_error"] = round(error, 3)
         if "mcc" in scores:
             first_column = [p.probabilities[self.name][:, 0] for p in predictions]
-            scores["auprc"] = metrics.average_precision(truth, first_column)
+            scores |= metrics.ranking_scores(truth, first_column)
         return scores
 
     def score_labels(self, pairs: Pairs) -> Scores:
@@ -206,7 +215,16 @@ class LetterTask(Task, frozen=True, kw_only=True, tag="letters"):
         is_a_finding = self.rare or not self.subject
         if self.width != 2 or not is_a_finding:
             return {}
-        return {"mcc": metrics.pooled_matthews([self._joined([pair]) for pair in pairs])}
+        finding = self.letters[0]
+        scores: Scores = {}
+        with_it = [called for truth, called in pairs if finding in truth]
+        without = [called for truth, called in pairs if not truth.strip(self.letters[1])]
+        if with_it:
+            scores["mcc"] = metrics.pooled_matthews([self._joined([pair]) for pair in pairs])
+        for name, labels in [("chains_found", with_it), ("false_alarms", without)]:
+            if labels:
+                scores[name] = metrics.pooled([(finding in own, 1) for own in labels])
+        return scores
 
     def _joined(self, pairs: Pairs) -> list[np.ndarray]:
         """The true and the predicted columns of all chains, end to end."""

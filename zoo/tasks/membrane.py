@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -11,18 +11,24 @@ from zoo.core.features import NO_LABEL, Arrays
 from zoo.decoding.calibration import sum_rows
 from zoo.tasks import membrane_metrics
 from zoo.tasks.base import Column, Rule, Scores, Task
-from zoo.tasks.letters import Label, LetterTask
+from zoo.tasks.letters import FLOOR, Label, LetterTask
 from zoo.tasks.metrics import Pairs
-from zoo.tasks.topology_decoder import NONE, SIGNAL, STRAND, decode_topology, learn_topology
+from zoo.tasks.topology_decoder import INSIDE, NONE, SIGNAL, STRAND, decode_topology, learn_topology
 
 if TYPE_CHECKING:
     from zoo.tasks.labelling import Batch, Results
+    from zoo.tasks.prediction import Prediction
     from zoo.tasks.rule_search import RuleSearch
 
 _LONGEST_SIGNAL = 60
 _EVEN_CUT = np.float32(4)
 """A cleavage head's log-odds, negated, at a residue that it knows nothing about."""
 _PERIPLASM = Label("I", "periplasmic side", "#e69f00", "non_cytoplasmic_polypeptide_region")
+
+
+def without_idle_sides(topology: str) -> str:
+    """Where there is no membrane, there are no sides."""
+    return topology if re.search("[MB]", topology) else re.sub("[IO]", ".", topology)
 
 
 class SignalTask(LetterTask, frozen=True, kw_only=True, tag="signal"):
@@ -44,6 +50,8 @@ class CleavageTask(LetterTask, frozen=True, kw_only=True, tag="cleavage_site"):
 class TopologyTask(LetterTask, frozen=True, kw_only=True, tag="membrane_topology"):
     signal: SignalTask
     cleavage_head: str
+    learns_location: bool = False
+    """Whether the network gives sides to soluble proteins too, which are then not reported."""
 
     @property
     def implied(self) -> tuple[Task, ...]:
@@ -57,6 +65,39 @@ class TopologyTask(LetterTask, frozen=True, kw_only=True, tag="membrane_topology
         """Only the scarcest, so that barrels, helical and secreted proteins count apart."""
         truth = self.truth(chain)
         return next((letter for letter in "BMSR" if letter in truth), "")
+
+    def truth(self, chain: Chain) -> str:
+        return without_idle_sides(super().truth(chain))
+
+    def targets(self, chain: Chain) -> np.ndarray:
+        """For a protein of unknown location, a row marks all the classes that may be true."""
+        if not self.learns_location:
+            return super().targets(chain)
+        targets = self._one_hot(super().truth(chain))
+        targets[targets[:, NONE] == 1, INSIDE:] = 1
+        return targets
+
+    def loss(self, ops: Any, targets: Any, outputs: Any) -> Any:
+        any_of_them = -ops.log(ops.sum(targets * ops.exp(outputs), axis=-1) + 1e-9)
+        is_a_choice = ops.sum(targets, axis=-1) > 2
+        return ops.where(is_a_choice, any_of_them, super().loss(ops, targets, outputs))
+
+    def lesson(self, outputs: np.ndarray, prediction: "Prediction") -> np.ndarray:
+        """The decoder carries a side along a whole loop, which the network alone does not."""
+        labels = prediction.labels[self.name]
+        return np.exp(outputs) if "." in labels else self._one_hot(labels)
+
+    def mixed(self, targets: np.ndarray, lesson: np.ndarray, share: float) -> np.ndarray:
+        is_a_choice = targets.sum(axis=1, keepdims=True) > 2
+        return super().mixed(np.where(is_a_choice, np.nan, targets), lesson, share)
+
+    def scores_behind(self, labels: np.ndarray, batch: "Batch", rule: Rule) -> np.ndarray:
+        scores = self.scores_in(batch, rule)
+        if not self.learns_location:
+            return scores
+        pooled = scores.copy()
+        pooled[INSIDE:NONE], pooled[NONE] = FLOOR, np.log(sum_rows(np.exp(scores[INSIDE:])))
+        return np.where(labels == NONE, pooled, scores)
 
     def reconcile(self, scores: Arrays) -> None:
         if self.signal.name in scores:
@@ -141,4 +182,5 @@ TOPOLOGY = TopologyTask(
     summary_rank=20,
     signal=SIGNAL_PEPTIDE,
     cleavage_head=CLEAVAGE.name,
+    learns_location=True,
 )

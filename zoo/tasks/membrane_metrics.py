@@ -9,6 +9,8 @@ from zoo.core.chain import UNLABELLED
 from zoo.tasks.base import Scores
 from zoo.tasks.metrics import Pairs, Ratio, match_segments, pooled, segment_scores
 
+_TAIL = 30
+"""A tail anchor ends within so many residues of the C-terminus."""
 _F1_WEIGHTS = {
     "helices of membrane proteins": 6,
     "membrane proteins": 2,
@@ -20,6 +22,16 @@ _F1_WEIGHTS = {
 
 def signal_length(labels: str) -> int:
     return len(labels) - len(labels.lstrip("S"))
+
+
+def membrane_kind(topology: str) -> str:
+    """How a protein sits in a membrane by its helices, or nothing if it has none."""
+    helices = re.findall("M+", topology)
+    if len(helices) != 1:
+        return "several helices" if helices else ""
+    if signal_length(topology):
+        return "one helix after a signal peptide"
+    return "tail anchor" if "M" in topology[-_TAIL:] else "one helix"
 
 
 def topology_scores(pairs: Pairs) -> Scores:

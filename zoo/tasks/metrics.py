@@ -70,17 +70,49 @@ def pooled_matthews(chains: Sequence[Sequence[np.ndarray]]) -> Score:
     return bootstrap(lambda draws: matthews(draws @ counts), len(chains), digits=3)
 
 
-def average_precision(truth: np.ndarray, probabilities: Sequence[np.ndarray]) -> Score:
-    """From all chains' true columns, and each chain's probabilities of the first column."""
-    from sklearn.metrics import average_precision_score
+def ranking_scores(truth: np.ndarray, scores: Sequence[np.ndarray]) -> dict[str, Score]:
+    """From all chains' true columns, and each chain's scores for the first column.
 
-    lengths, joined = [len(own) for own in probabilities], np.concatenate(probabilities)
+    A score within a chain cannot gain from anything that tells chains apart, such as length.
+    """
+    from sklearn.metrics import average_precision_score, roc_auc_score
 
-    def area(draws: np.ndarray) -> float:
-        weights = draws.repeat(lengths) * (truth != NO_LABEL)
-        return average_precision_score(truth == 0, joined, sample_weight=weights)
+    lengths, joined = [len(own) for own in scores], np.concatenate(scores)
+    known = np.flatnonzero(truth != NO_LABEL)
+    known = known[np.argsort(-joined[known], kind="stable")]  # Each resample then sorts quickly.
+    chain_of = np.arange(len(lengths)).repeat(lengths)[known]
+    is_finding, ranked = truth[known] == 0, joined[known]
 
-    return bootstrap(area, len(lengths), digits=3, resamples=200)
+    def over_all_chains(area: Callable[..., float]) -> Score:
+        def statistic(draws: np.ndarray) -> float:
+            return area(is_finding, ranked, sample_weight=draws[chain_of])
+
+        return bootstrap(statistic, len(lengths), digits=3, resamples=200)
+
+    areas = {"auprc": over_all_chains(average_precision_score)}
+    within = [
+        roc_auc_score(own[own != NO_LABEL] == 0, ranks[own != NO_LABEL])
+        for own, ranks in zip(np.split(truth, np.cumsum(lengths)[:-1]), scores, strict=True)
+        if {0, 1} <= set(own.tolist())
+    ]
+    if len(within) >= FEWEST_CHAINS:
+        areas["auroc"] = over_all_chains(roc_auc_score)
+        areas["median_auroc_within_a_chain"] = bootstrap(
+            lambda draws: float(np.median(np.repeat(within, draws.astype(int)))), len(within), 3
+        )
+    return areas
+
+
+def pooled_pearson(chains: Sequence[tuple[np.ndarray, np.ndarray]]) -> Score:
+    """From each chain's true and predicted numbers, which hold no NaN."""
+    sums = np.array([[len(x), x.sum(), y.sum(), x @ x, y @ y, x @ y] for x, y in chains], float)
+
+    def correlation(draws: np.ndarray) -> float:
+        count, x, y, xx, yy, xy = draws @ sums
+        spread = (count * xx - x * x) * (count * yy - y * y)
+        return (count * xy - x * y) / np.sqrt(spread) if spread > 0 else 0.0
+
+    return bootstrap(correlation, len(chains), digits=3)
 
 
 def correct_residues(truth: str, predicted: str) -> Ratio:

@@ -1,13 +1,13 @@
 """The kinds of task that give each residue a number."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from zoo.core.chain import Chain
 from zoo.tasks.base import Rule, Scores, Task
-from zoo.tasks.metrics import bootstrap
+from zoo.tasks.metrics import bootstrap, pooled_pearson
 
 if TYPE_CHECKING:
     from zoo.tasks.labelling import Batch, Results
@@ -42,11 +42,17 @@ class NumberTask(Task, frozen=True, kw_only=True, tag="number"):
         return np.abs(values - truth)
 
     def evaluate(self, chains: Sequence[Chain], predictions: Sequence["Prediction"]) -> Scores:
-        pairs = zip(chains, predictions, strict=True)
-        errors = [self.errors(self.truth(chain), p.values[self.name]) for chain, p in pairs]
-        sums = np.array([(np.nansum(own), np.isfinite(own).sum()) for own in errors])
+        pairs = []
+        for chain, prediction in zip(chains, predictions, strict=True):
+            truth = self.truth(chain).astype(float)
+            pairs.append((truth[~np.isnan(truth)], prediction.values[self.name][~np.isnan(truth)]))
+        sums = np.array([(self.errors(*pair).sum(), len(pair[0])) for pair in pairs])
         mean_error = bootstrap(lambda draws: np.divide(*(draws @ sums)), len(chains), digits=3)
-        return {"chains": len(chains), "residues": int(sums[:, 1].sum()), "mean_error": mean_error}
+        scores = {"chains": len(chains), "residues": int(sums[:, 1].sum())}
+        return scores | {"mean_error": mean_error} | self._own_metrics(pairs)
+
+    def _own_metrics(self, pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> Scores:
+        return {"pearson": pooled_pearson(pairs)}
 
 
 class AngleTask(NumberTask, frozen=True, kw_only=True, tag="angle"):
@@ -68,6 +74,13 @@ class AngleTask(NumberTask, frozen=True, kw_only=True, tag="angle"):
 
     def errors(self, truth: np.ndarray, values: np.ndarray) -> np.ndarray:
         return np.abs((values - truth + 180) % 360 - 180)
+
+    def loss(self, ops: Any, targets: Any, outputs: Any) -> Any:
+        """The distance, not its square: between helix and strand, the mean angle is neither's."""
+        return ops.sqrt(super().loss(ops, targets, outputs) + 0.01)
+
+    def _own_metrics(self, pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> Scores:
+        return {}  # A correlation would depend on where the circle is cut.
 
 
 def of_numbers(tasks: Iterable[Task]) -> list[NumberTask]:

@@ -2,8 +2,11 @@
 
 from itertools import cycle
 
+import numpy as np
+
 from zoo.tasks.base import Column
 from zoo.tasks.letters import Label, LetterTask
+from zoo.tasks.numbers import NumberTask
 
 _COLOURS = ("#d55e00", "#0072b2", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#7b3294")
 
@@ -25,3 +28,9 @@ def own_task(name: str, letters: str, rare: str = "") -> LetterTask:
     )
     shares = (Column(f"{name}_{letter}", "share", letter) for letter in letters)
     return LetterTask(name=name, labels=tuple(labels), rare=rare, summary=tuple(shares))
+
+
+def own_number_task(name: str, numbers: np.ndarray) -> NumberTask:
+    """Declare a task whose results stay within the range of `numbers`."""
+    low, high = (float(f"{x:.7g}") for x in (numbers.min(), numbers.max()))
+    return NumberTask(name=name, low=low, high=high, summary=(Column(f"mean_{name}", "mean"),))

@@ -21,7 +21,7 @@ Quality = Callable[[np.ndarray], float]
 
 _FALSE_CALLS = 0.013
 """The most residues that a rule may call in proteins that have no such feature."""
-_THRESHOLDS = [eighths / 8 for eighths in range(-16, 33)]
+_THRESHOLDS = [eighths / 8 for eighths in range(-48, 33)]
 _LEAST_GAIN = {"accuracy": 0.001, "mcc": 0.01}
 """What Viterbi decoding must add to be worth its time, where it is optional."""
 
@@ -66,11 +66,14 @@ class RuleSearch:
 
         return rule_at(climb(lambda point: quality(self.choose(rule_at(point))), 1 + len(groups)))
 
+    def best_threshold(self, rule: Rule, quality: Quality) -> Rule:
+        return self.best((replace(rule, bias=[bias, 0.0]) for bias in _THRESHOLDS), quality)
+
     def threshold_or_viterbi(self) -> Rule:
         """The best threshold for a rare label, and Viterbi decoding if that is clearly better."""
         letters, rare, plain = self.task.letters, self.task.rare, Rule()
         if rare:
-            plain = self.best((Rule([bias, 0.0]) for bias in _THRESHOLDS), self.quality)
+            plain = self.best_threshold(plain, self.quality)
         if not self.may_smooth:
             return plain
         # Every pair of letters once, so that any labelling stays possible.
@@ -99,19 +102,27 @@ class RuleSearch:
         return matthews(confusion(truth[known], called[known])) - 100 * max(0.0, excess)
 
     @cached_property
-    def _in_negative_chains(self) -> np.ndarray:
-        background = {self.task.letters[-1]}
-        is_negative = [set(self.task.truth(chain)) == background for chain in self.validation]
-        return np.repeat(is_negative, self.batch.lengths) & (sum(is_negative) >= FEWEST_CHAINS)
+    def lacks_findings(self) -> np.ndarray:
+        """For each validation chain, whether all of its residues are known to be background."""
+        return np.array(
+            [not self.task.truth(c).strip(self.task.letters[-1]) for c in self.validation]
+        )
 
-    def calibration(self, labels: np.ndarray, truth: np.ndarray) -> tuple[float, list[list[float]]]:
+    @cached_property
+    def _in_negative_chains(self) -> np.ndarray:
+        are_enough = self.lacks_findings.sum() >= FEWEST_CHAINS
+        return self.lacks_findings.repeat(self.batch.lengths) & are_enough
+
+    def calibration(
+        self, scores: np.ndarray, labels: np.ndarray, truth: np.ndarray
+    ) -> tuple[float, list[list[float]]]:
         """The temperature and offsets under which the true labels are likeliest.
 
         Rare classes are drawn too often in training, so they get an offset. A grammar knows what
         the network does not, so there the offsets depend on its choice.
         """
         known, classes = truth != NO_LABEL, self.task.width
-        scores, labels = self.batch.scores[self.task.name][:, known].astype(float), labels[known]
+        scores, labels = scores[:, known].astype(float), labels[known]
         is_true = np.arange(classes)[:, None] == truth[known]
         rows = 0 if not self.task.rare else classes if classes > 2 else 1
         row_of = np.eye(classes)[labels] if rows > 1 else np.ones((len(labels), rows))

@@ -1,4 +1,4 @@
-"""Secondary structure, in DSSP's eight classes and in three."""
+"""Secondary structure, in DSSP's eight classes and in three, and the backbone's angles."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
@@ -8,9 +8,11 @@ import numpy as np
 from zoo.core.chain import Chain
 from zoo.core.features import Arrays
 from zoo.decoding.calibration import sum_rows
+from zoo.decoding.viterbi import Viterbi, shortest_runs
 from zoo.tasks.base import Column, Rule, Scores, Task
 from zoo.tasks.letters import Label, LetterTask
 from zoo.tasks.metrics import Pairs, pooled, segment_overlap, share_correct
+from zoo.tasks.numbers import AngleTask
 
 if TYPE_CHECKING:
     from zoo.tasks.labelling import Batch, Results
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
 _CLASSES = "HHHEECCC"
 """The three-class letter of each of HGIEBTSC."""
+_SHORTEST_RUNS = {"H": 4, "G": 3, "I": 5, "E": 2}
+"""DSSP's, as a helix takes two turns and a ladder two bridges."""
 _TO_THREE = str.maketrans("HGIEBTSC", _CLASSES)
 
 
@@ -46,6 +50,10 @@ class EightClassTask(LetterTask, frozen=True, kw_only=True, tag="eight_class_str
     def _class_of(self) -> np.ndarray:
         return self.coarse.encode(_CLASSES)
 
+    @cached_property
+    def _possible_runs(self) -> Viterbi:
+        return shortest_runs([_SHORTEST_RUNS.get(letter, 1) for letter in self.letters])
+
     def _by_class(self, odds: np.ndarray) -> np.ndarray:
         return np.stack([sum_rows(odds[row == self._class_of]) for row in range(self.coarse.width)])
 
@@ -63,10 +71,12 @@ class EightClassTask(LetterTask, frozen=True, kw_only=True, tag="eight_class_str
     def _best_path(
         self, scores: np.ndarray, batch: "Batch", rule: Rule, earlier: Arrays
     ) -> np.ndarray:
-        if rule.ss3_weight:
+        if rule.ss3_weight or rule.keeps_shortest_runs:
             odds = np.exp(scores)
-            bonus = np.float32(rule.ss3_weight) * self._by_class(odds)[self._class_of]
-            return (odds + bonus).argmax(axis=0)
+            gains = odds + np.float32(rule.ss3_weight) * self._by_class(odds)[self._class_of]
+            if rule.keeps_shortest_runs:
+                return self._possible_runs.decode(gains, batch.lengths)
+            return gains.argmax(axis=0)
         if self.coarse.name in earlier:
             is_in_class = self._class_of[:, None] == earlier[self.coarse.name]
             scores = np.where(is_in_class, scores, scores - 1000)
@@ -81,7 +91,8 @@ class EightClassTask(LetterTask, frozen=True, kw_only=True, tag="eight_class_str
             q3 = share_correct(true_classes, self._class_of[labels])
             return 3 * share_correct(search.truth, labels) + q3
 
-        return search.best((Rule(ss3_weight=w) for w in (0.0, 0.15, 0.3, 0.6)), q8_and_q3)
+        rules = (Rule(ss3_weight=w, keeps_shortest_runs=True) for w in (0.0, 0.15, 0.3, 0.6))
+        return search.best(rules, q8_and_q3)
 
     def _own_metrics(self, pairs: Pairs) -> Scores:
         return _overlap(pairs)
@@ -125,5 +136,7 @@ SS8 = EightClassTask(
     summary_rank=90,
     coarse=SS3,
 )
+PHI = AngleTask(name="phi", subject="structure", colour="#009e73")
+PSI = AngleTask(name="psi", subject="structure", colour="#7b3294")
 CARTOON_TASKS = (SS3.name, SS8.name)
 """Those that can be drawn as helices and arrows, the best first."""

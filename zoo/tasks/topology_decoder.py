@@ -8,20 +8,29 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from zoo.decoding.viterbi import Grammar, Viterbi, learn_grammar
+from zoo.decoding.viterbi import END, Grammar, Viterbi, learn_grammar
 
 SIGNAL, HELIX, STRAND, REENTRANT, INSIDE, OUTSIDE, NONE = range(len("SMBRIO."))
-_LIMITS = {"S": (9, 54), "M": (12, 35), "R": (9, 22), "B": (5, 14), "D": (5, 14)}
-# A loop is named for what came before it, and D is any strand but the first. So a lone strand,
-# or a re-entrant loop with no membrane around it, is a move that was never seen.
-# C is a signal peptide's last residue.
+_LIMITS = {"S": (9, 54), "M": (12, 35), "R": (9, 22)} | dict.fromkeys("BDE", (5, 14))
+# A loop is named for what came before it. B is a barrel's first strand, D an even one and E a
+# later odd one. So a lone strand, or a re-entrant loop with no membrane around it, is a move that
+# was never seen. C is a signal peptide's last residue.
+_NEXT_STRAND = {"b": "D", "d": "E", "e": "D"}
 _CUT = NONE + 1
-_ROWS = {"S": SIGNAL, "C": _CUT, "M": HELIX, "R": REENTRANT, "B": STRAND, "D": STRAND}
-_ROWS |= dict.fromkeys(".mbd", NONE)
+_ROWS = {"S": SIGNAL, "C": _CUT, "M": HELIX, "R": REENTRANT} | dict.fromkeys("BDE", STRAND)
+_ROWS |= dict.fromkeys(".mbde", NONE)
+_ODD_BARREL = -20.0
+"""The score of ending a barrel on an odd strand. A clear strand scores more, as VDAC's 19th."""
 
 
 def learn_topology(labels: Iterable[str]) -> Grammar:
-    return learn_grammar(map(_spell, labels), _LIMITS)
+    grammar = learn_grammar(map(_spell, labels), _LIMITS)
+    moves = grammar["moves"]
+    if "eD" in moves:
+        for move in [move for move in moves if move[0] in "Ee" and move[1] not in "eD"]:
+            del moves[move]
+        moves |= {before + END: moves.get("d" + END, 0.0) + _ODD_BARREL for before in "Ee"}
+    return grammar
 
 
 def _spell(labels: str) -> str:
@@ -29,7 +38,7 @@ def _spell(labels: str) -> str:
     for run in re.findall("S+|M+|B+|R+|[^SMBR]+", labels):
         letter = run[0]
         if letter in "MB":
-            letter = "D" if letter == "B" and loop in "bd" else letter
+            letter = _NEXT_STRAND.get(loop, "B") if letter == "B" else letter
             loop = letter.lower()
         elif letter != "S" and (letter != "R" or loop != "m"):
             letter = loop

@@ -23,9 +23,10 @@ class Batcher:
     transforms: Sequence[Transform] = ()
     feed: Callable[[Sequence[Rows]], Iterator[Rows]] = iter
     """Gives the batches as the network takes them, if they are too large to be kept that way."""
+    teacher_share: float = 0.0
 
     def batches(self, chains: Sequence[Chain], rng: np.random.Generator) -> list[Rows]:
-        examples = [Example.of(chain, self.tasks) for chain in chains]
+        examples = [Example.of(chain, self.tasks, self.teacher_share) for chain in chains]
         for transform in self.transforms:
             examples = transform(examples, rng)
         return self.cut(examples, self.size, rng)

@@ -3,13 +3,13 @@
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress
 
 from zoo.artifacts.backbone import write_backbone
 from zoo.artifacts.hub import cached_backbone
@@ -19,35 +19,38 @@ from zoo.artifacts.weights import save_weights
 from zoo.core.cache import cache_folder
 from zoo.core.errors import ZooError
 from zoo.core.features import EMBEDDINGS, Arrays, encode
-from zoo.core.files import mapped, replacing
+from zoo.core.files import mapped
 from zoo.core.protein import Protein
 from zoo.families.base import Architecture
 from zoo.runtime.cores import available_cores
 from zoo.runtime.session import Graph
 from zoo.runtime.session_pool import SessionPool, Sessions
+from zoo.training.store import RowStore
 
 
-def embed(
-    architecture: Architecture, weights: Arrays, sequences: Sequence[str]
-) -> list[np.ndarray]:
-    """The float16 rows of each sequence and its margins.
+def embed(architecture: Architecture, weights: Arrays, sequences: Sequence[str]) -> RowStore:
+    """A store that has the rows of each sequence and its margins.
 
-    `weights` are a head's and, unless the architecture is frozen, its backbone's. Each protein has
-    a file of its own, so that a killed run loses nothing.
+    `weights` are a head's and, unless the architecture is frozen, its backbone's.
     """
-    backbone = _backbone_file(architecture, weights)
-    folder = cache_folder() / "embeddings" / checksum(backbone)[:16]
-    paths = {sequence: folder / f"{checksum(sequence.encode())}.npy" for sequence in sequences}
-    if missing := [sequence for sequence, path in paths.items() if not path.exists()]:
-        folder.mkdir(parents=True, exist_ok=True)
-        pool = SessionPool([_graph(architecture, weights, backbone)], "cpu", available_cores())
-        features = [encode(Protein("", sequence)) for sequence in missing]
-        results = architecture.run_backbone(partial(pool.each, _run), features)
-        title = f"embedding {sum(map(len, missing)):,} residues"
-        for sequence in track(missing, title, console=Console(stderr=True)):
-            with replacing(paths[sequence]) as unfinished, unfinished.open("wb") as file:
-                np.save(file, next(results).astype(np.float16))
-    return [np.load(paths[sequence]) for sequence in sequences]
+    assert architecture.backbone is not None
+    backbone, width = _backbone_file(architecture, weights), architecture.backbone.width
+    store = RowStore(cache_folder() / "embeddings" / f"{checksum(backbone)[:16]}-{width}", width)
+    if not (missing := store.missing(sequences)):
+        return store
+    pool = SessionPool([_graph(architecture, weights, backbone)], "cpu", available_cores())
+    residues = sum(map(len, missing))
+    with Progress(console=Console(stderr=True)) as progress:
+        bar = progress.add_task(f"embedding {residues:,} residues", total=residues)
+
+        def compute(chunk: list[str]) -> Iterator[np.ndarray]:
+            features = [encode(Protein("", sequence)) for sequence in chunk]
+            for rows in architecture.run_backbone(partial(pool.each, _run), features):
+                progress.advance(bar, len(rows) - 2 * architecture.margin)
+                yield rows
+
+        store.fill(missing, compute)
+    return store
 
 
 def _run(sessions: Sessions, row: Arrays) -> np.ndarray:

@@ -1,16 +1,15 @@
 """From a finished run to a trained model folder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.resources import files
 from math import prod
 from pathlib import Path
-from typing import get_args
 
 import msgspec
 from jinja2 import StrictUndefined, Template
 
-from zoo.artifacts.manifest import CARD, WEIGHTS, Manifest, Separation, checksums
+from zoo.artifacts.manifest import CARD, WEIGHTS, KeptFrom, Manifest, checksums, weakest
 from zoo.artifacts.weights import save_weights
 from zoo.core.chain import Chain
 from zoo.evaluation.report import score_tasks
@@ -21,8 +20,6 @@ from zoo.training.checkpoint import Run
 from zoo.training.plans import Plan
 from zoo.training.rules import fit_rules
 from zoo.training.trainer import Trainer
-
-KeptFrom = Mapping[str, Separation]
 
 
 def write_trained(
@@ -69,7 +66,7 @@ def write_trained(
         },
         rules=rules,
         profile_rules=profile_rules,
-        kept_from=_weakest(kept_from or {}, trainer.start.kept_from, run.kept_from),
+        kept_from=weakest(kept_from or {}, trainer.start.kept_from, run.kept_from),
         checksums=checksums(folder, WEIGHTS),
     )
     settings = msgspec.to_builtins(plan.architecture) | {"heads": plan.architecture.head_names}
@@ -88,13 +85,3 @@ def _fit(plan: Plan, chains: Sequence[Chain]) -> tuple[dict[str, Rule], dict[str
     results = zip(chains, Batch(scored, heads).by_protein(rules), strict=True)
     predictions = [Prediction("", c.protein.sequence, "", **fields) for c, fields in results]
     return rules, score_tasks(chains, predictions)
-
-
-def _weakest(own: KeptFrom, *earlier: KeptFrom | None) -> dict[str, Separation]:
-    """A model has also seen all that trained the weights which it began from."""
-    histories = [own, *(kept_from for kept_from in earlier if kept_from is not None)]
-    return {
-        test: min((history[test] for history in histories), key=get_args(Separation).index)
-        for test in own
-        if all(test in history for history in histories)
-    }

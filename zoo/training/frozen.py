@@ -11,43 +11,43 @@ from zoo.families.keras_weights import get_weights
 from zoo.families.rows import Example, RowCutter, Rows, batches_of
 from zoo.tasks.labelling import Scored, split_heads
 from zoo.training.embeddings import embed
-from zoo.training.recipes import Recipe
 from zoo.training.start import Start
 
 _ROW = 130
 """Positions, with the margins: short, so that a batch mixes many chains."""
-_GAP = 0
-"""The row of the table that stands between proteins."""
+_SCORED_ROWS = 25
+_GAP = -1
+"""The row number that stands between proteins."""
 
 
 class FrozenBackbone:
     """Batches hold row numbers into one table of embeddings, until they are fed."""
 
     def __init__(
-        self, architecture: Architecture, recipe: Recipe, chains: Sequence[Chain], start: Start
+        self, architecture: Architecture, chains: Sequence[Chain], start: Start, dropout: float = 0
     ) -> None:
         assert architecture.backbone is not None
-        self._architecture, self._batch_rows = architecture, recipe.batch_residues // _ROW + 1
-        self.head, self._margin, self._gap = architecture.build_head(recipe.dropout)
+        self._architecture = architecture
+        self.head, self._margin, self._gap = architecture.build_head(dropout)
         parts = architecture.backbone.parts if start.has_backbone else {}
         self.own_weights = {name: start.weights[name] for name in parts}
         """Those of a backbone that is not the published one."""
 
         sequences = list(dict.fromkeys(chain.protein.sequence for chain in chains))
-        embedded = embed(architecture, get_weights(self.head) | self.own_weights, sequences)
-        self._table = np.concatenate([np.zeros_like(embedded[0][:1]), *embedded])
-        starts = 1 + np.cumsum([0, *map(len, embedded[:-1])])
+        store = embed(architecture, get_weights(self.head) | self.own_weights, sequences)
+        self._table, self._spans = store.table(), [store.span(own) for own in sequences]
         # A cropped chain reads the rows of its whole sequence.
         lengths = [*(task.reach for task in architecture.heads if task.reach), None]
         self._first_row = {
-            tokenise(sequence[:length]).tobytes(): row
+            tokenise(sequence[:length]).tobytes(): span.start
             for length in lengths
-            for sequence, row in zip(sequences, starts.tolist(), strict=True)
+            for sequence, span in zip(sequences, self._spans, strict=True)
         }
 
     def statistics(self) -> Arrays:
         """The weights with which the head standardises its input."""
-        sample = self._table[1 :: len(self._table) // 50_000 + 1].astype(np.float32)
+        rows = np.concatenate([np.arange(span.start, span.stop) for span in self._spans])
+        sample = self._table[rows[:: len(rows) // 50_000 + 1]].astype(np.float32)
         return {"standardise.mean": sample.mean(0), "standardise.deviation": sample.std(0) + 1e-4}
 
     def cut(self, examples: Sequence[Example], size: int, rng: np.random.Generator) -> list[Rows]:
@@ -70,9 +70,9 @@ class FrozenBackbone:
     def score(self, chains: Sequence[Chain]) -> list[Scored]:
         cutter, rows = self._table_rows([tokenise(chain.protein.sequence) for chain in chains])
         heads, marks, outputs = self._architecture.heads, self._architecture.margin, []
-        for start in range(0, len(rows), self._batch_rows):
+        for start in range(0, len(rows), _SCORED_ROWS):
             # Always a whole batch, so that the back end compiles one shape.
-            batch = rows.take(range(start, start + self._batch_rows), axis=0, mode="clip")
+            batch = rows.take(range(start, start + _SCORED_ROWS), axis=0, mode="clip")
             own = self.head.predict_on_batch(self._gather(batch))
             outputs.append(np.concatenate([own[task.name] for task in heads], axis=2))
         return list(

@@ -18,7 +18,6 @@ from zoo.families.layers import KernelLimit
 from zoo.tasks import HEADS
 from zoo.training import objectives
 from zoo.training.batchers import Batcher, Noise
-from zoo.training.choice import choose_split
 from zoo.training.frozen import FrozenBackbone
 from zoo.training.natural import proteome_embedding
 from zoo.training.objectives import Objective, Scorer
@@ -140,9 +139,11 @@ def _head_alone(
 ) -> Plan:
     """On the stored embeddings of a frozen backbone."""
     architecture = architecture.changed(frozen=not start.has_backbone)
-    split = choose_split(split, architecture.heads, recipe.embedded, seed)
-    frozen = FrozenBackbone(architecture, recipe, [*split.training, *split.validation], start)
-    batcher = Batcher(architecture.heads, recipe.batch_residues, frozen.cut, feed=frozen.feed)
+    chains = [*split.training, *split.validation]
+    frozen = FrozenBackbone(architecture, chains, start, recipe.dropout)
+    batcher = Batcher(
+        architecture.heads, recipe.batch_residues, frozen.cut, (), frozen.feed, recipe.teacher_share
+    )
     plan = _many_tasks(
         architecture, recipe, split, seed, frozen.head, batcher, frozen.score, frozen.statistics
     )

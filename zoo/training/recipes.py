@@ -19,9 +19,10 @@ NonNegativeFloat = Annotated[float, Meta(ge=0)]
 Settings = TypeVar("Settings", bound="Recipe")
 
 SIDE_TASKS = (SA_RELATIVE, SA_ABSOLUTE)
-# Most of a membrane set, and so of the DNA negatives, is the featureless end of proteins. Under a
-# budget for embedding, these tasks' chains are cut after their last finding, or if they have none.
-CUT_AFTER_FINDINGS, CUT_WITHOUT_FINDINGS = ("topology", "signal_peptide"), ("dna_binding",)
+ONLY_THE_START = ("signal_peptide",)
+"""Under a budget for embedding, a chain that is chosen only for these tasks is cut short."""
+FAST_MODEL = "multitask"
+"""Finds the membrane proteins that a teacher then labels."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +71,15 @@ class HeadRecipe(MultitaskRecipe):
     """For a head alone, on the stored embeddings of a frozen backbone."""
 
     embedded: dict[str, PositiveInt] = field(default_factory=dict)
-    """The residues to embed for each task. If it is empty, all are."""
+    """The residues to embed for each task, beyond those of the tasks before it. Empty: all."""
+    teacher: str = ""
+    """A model with a frozen backbone, by its name or folder."""
+    natural_membrane_residues: NonNegativeInt = 0
+    """Of natural membrane proteins, whose topology is the teacher's."""
+    teacher_share: Share = 0.0
+    """Above zero, the teacher labels every chain for every task, with this share beside a truth."""
+    natural_residues: NonNegativeInt = 0
+    """Of other natural proteins, which it then labels too."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,15 +161,23 @@ _MULTITASK = MultitaskRecipe(
     natural_windows=8_000_000,
 )
 _ESM_WEIGHTS = {
-    "ss8": 6.0,
-    "sa_relative": 0.5,
-    "sa_absolute": 0.3,
-    "topology": 1.3,
-    "signal_peptide": 0.4,
-    "coiled_coil": 0.6,
-    "dna_binding": 0.7,
-    "protein_binding": 0.3,
-    "cleavage": 0.2,
+    "ss8": 5.0,
+    "sa_relative": 0.3,
+    "sa_absolute": 0.2,
+    "topology": 1.5,
+    "signal_peptide": 0.3,
+    "coiled_coil": 0.5,
+    "dna_binding": 0.4,
+    "protein_binding": 0.6,
+    "cleavage": 0.15,
+    "disorder": 0.8,
+    "rna_binding": 0.3,
+    "metal_binding": 0.6,
+    "rsa": 0.5,
+    "phi": 0.5,
+    "psi": 0.7,
+    "binds_dna": 0.2,
+    "binds_rna": 0.1,
 }
 _FINE_TUNE = MultitaskRecipe(
     epochs=6,
@@ -171,30 +188,33 @@ _FINE_TUNE = MultitaskRecipe(
     weight_decay=0.05,
     dropout=0.05,
     task_weights=_ESM_WEIGHTS,
-    late_tasks={"protein_binding": 5},
     positive_share=0.65,
 )
 _HEAD = HeadRecipe(
     epochs=8,
     patience=8,
-    epoch_residues=1_000_000,
+    epoch_residues=1_500_000,
     batch_residues=3_120,
     learning_rate=2e-3,
     weight_decay=0.1,
-    dropout=0.25,
+    dropout=0.15,
     task_weights=_ESM_WEIGHTS,
-    late_tasks={"protein_binding": 6},
-    refit_penalty=6_000,
     positive_share=0.65,
     embedded={
-        "ss8": 700_000,
-        "topology": 360_000,
-        "signal_peptide": 200_000,
-        "coiled_coil": 220_000,
-        "dna_binding": 270_000,
-        "protein_binding": 110_000,
+        "phi": 750_000,
+        "ss8": 1_500_000,
+        "topology": 700_000,
+        "signal_peptide": 180_000,
+        "coiled_coil": 260_000,
+        "dna_binding": 400_000,
+        "binds_dna": 250_000,
+        "rna_binding": 100_000,
+        "metal_binding": 450_000,
+        "disorder": 400_000,
+        "protein_binding": 400_000,
     },
 )
+_STUDENT = replace(_HEAD, teacher="esm2_150m", natural_membrane_residues=300_000)
 
 RECIPES: dict[str, dict[str, Recipe]] = {
     "default": {
@@ -205,22 +225,12 @@ RECIPES: dict[str, dict[str, Recipe]] = {
         "conditioned_cnn": _CONDITIONED,
         "multitask": _MULTITASK,
         "esm2_8m": _FINE_TUNE,
+        "esm2_35m": _STUDENT,
         "esm2_150m": _HEAD,
         "esm2_650m": _HEAD,
     },
     "member": {"cnn": _MEMBER, "conditioned_cnn": _CONDITIONED_MEMBER},
-    "frozen": {
-        "esm2_8m": replace(
-            _HEAD,
-            epochs=6,
-            patience=6,
-            epoch_residues=1_500_000,
-            dropout=0.07,
-            refit_penalty=_FINE_TUNE.refit_penalty,
-            late_tasks={"protein_binding": 5},
-            embedded={},
-        )
-    },
+    "frozen": {"esm2_8m": _STUDENT, "esm2_35m": _STUDENT},
     "paper": {
         "window_mlp": replace(
             _PAPER, learning_rate=4e-4, rate_drop=(0.5, 35_000), dropout=0.2, max_norm=0.04614
@@ -239,7 +249,7 @@ def for_own_data(recipe: Recipe, residues: int) -> Recipe:
         return replace(recipe, side_task_weight=0.0, bare_chain_share=0.0)
     assert isinstance(recipe, MultitaskRecipe)
     if isinstance(recipe, HeadRecipe):
-        recipe = replace(recipe, embedded={})
+        recipe = replace(recipe, embedded={}, teacher="", teacher_share=0.0)
     return replace(
         recipe,
         epoch_residues=residues,

@@ -10,6 +10,8 @@ from zoo.tasks.base import Task
 from zoo.tasks.metrics import FEWEST_CHAINS
 from zoo.training.recipes import MultitaskRecipe
 
+_EPOCHS_A_PASS = 4
+
 
 class Sampler(Protocol):
     partial_epochs: int
@@ -55,13 +57,15 @@ class TaskSampler:
         }
         self._waits, self._epoch_residues = _epochs_to_wait(tasks, recipe), recipe.epoch_residues
         self.partial_epochs = max(self._waits.values())
+        self._only_taught = [chain for chain in chains if not chain.labels]
 
     def draw(self, epoch: int, rng: np.random.Generator) -> list[Chain]:
+        """Chains with nothing but a teacher's lessons come on top, each in one epoch of a few."""
         return [
             chain
             for task, stream in self.streams.items()
             for chain in stream.between(self._drawn(task, epoch - 1), self._drawn(task, epoch))
-        ]
+        ] + self._only_taught[epoch % _EPOCHS_A_PASS :: _EPOCHS_A_PASS]
 
     def _drawn(self, task: str, epochs: int) -> float:
         """The residues drawn for a task in the first `epochs`."""

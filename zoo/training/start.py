@@ -20,6 +20,7 @@ class Start(NamedTuple):
     """Whether `weights` include a backbone, to be used in place of the published one."""
     name: str | None = None
     kept_from: Mapping[str, Separation] | None = None
+    architecture: Architecture | None = None
 
     @classmethod
     def of(cls, model: ModelName, architecture: Architecture) -> "Start":
@@ -29,7 +30,13 @@ class Start(NamedTuple):
             raise InputError(f"{manifest.name} has another architecture, so --start cannot use it")
         has_backbone = theirs.backbone is not None and not theirs.is_frozen
         weights = (load_weights if has_backbone else own_weights)(folder, manifest)
-        return cls(weights, has_backbone, manifest.name, manifest.kept_from)
+        return cls(weights, has_backbone, manifest.name, manifest.kept_from, theirs)
+
+    def fitted(self, wanted: Architecture) -> Architecture:
+        """A head on a backbone keeps the size that these weights have, whatever today's is."""
+        if self.architecture is None or wanted.backbone is None:
+            return wanted
+        return self.architecture.changed(heads=wanted.heads, frozen=wanted.is_frozen)
 
 
 FROM_SCRATCH = Start()

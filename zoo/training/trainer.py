@@ -138,9 +138,8 @@ class Trainer:
 
 
 def _content(chain: Chain) -> tuple[str, dict[str, str]]:
-    labels = {
-        k: x if isinstance(x, str) else checksum(x.tobytes()) for k, x in chain.labels.items()
-    }
+    known = chain.labels | {f"{task} lesson": x for task, x in chain.lessons.items()}
+    labels = {k: x if isinstance(x, str) else checksum(x.tobytes()) for k, x in known.items()}
     return chain.protein.sequence, labels
 
 

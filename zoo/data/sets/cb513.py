@@ -8,9 +8,7 @@ import numpy as np
 from zoo.core.chain import Chain
 from zoo.core.features import PROFILE_LIMIT
 from zoo.data.sets import cullpdb
-from zoo.data.sets.common import (
-    structure_chain,
-)
+from zoo.data.sets.common import structure_chain
 from zoo.data.sources import fetch
 
 

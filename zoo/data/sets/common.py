@@ -1,11 +1,13 @@
 """What the readers of several sets share."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from zoo.core.chain import Chain, Truth
+from zoo.core.chain import UNLABELLED, Chain, Truth
+from zoo.core.features import Arrays
 from zoo.core.protein import Protein
 from zoo.io.read.records import split_records
 from zoo.io.read.text import read_lines
@@ -31,10 +33,28 @@ def read_three_line(path: Path) -> list[tuple[Protein, str]]:
     return [(Protein(name or "", sequence), labels) for name, (sequence, labels) in records]
 
 
+def npz_chains(path: Path) -> Iterator[tuple[str, Arrays]]:
+    """Each chain's name and its part of every array, which is by chain or by residue."""
+    with np.load(path) as file:
+        arrays = dict(file)
+    ends = np.cumsum(arrays["length"])
+    for number, (start, end) in enumerate(zip(ends - arrays["length"], ends, strict=True)):
+        own = {k: x[start:end] if len(x) == ends[-1] else x[number] for k, x in arrays.items()}
+        yield str(own["id"]), own
+
+
+def where_resolved(labels: str, mask: str) -> str:
+    """The labels of the residues whose mask is 1."""
+    return "".join(x if bit == "1" else UNLABELLED for x, bit in zip(labels, mask, strict=True))
+
+
+def disorder_of(mask: str) -> str:
+    """A residue that a crystal structure does not resolve counts as disordered."""
+    return mask.translate(str.maketrans("01", "D."))
+
+
 def membrane_chain(protein: Protein, topology: str) -> Chain:
-    """Without a membrane segment, the sources' sides mean a location or nothing, so they go."""
-    if not re.search("[MB]", topology):
-        topology = re.sub("[IO]", ".", topology)
+    """Without a membrane segment, a side says where the protein lives."""
     return Chain(
         protein, {"topology": topology, "signal_peptide": re.sub("[MBRIO]", ".", topology)}
     )

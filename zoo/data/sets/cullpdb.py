@@ -4,9 +4,7 @@ import csv
 from pathlib import Path
 
 from zoo.core.chain import Chain
-from zoo.data.sets.common import (
-    structure_chain,
-)
+from zoo.data.sets.common import structure_chain
 from zoo.data.sources import fetch
 
 

@@ -3,12 +3,8 @@
 import csv
 from pathlib import Path
 
-import numpy as np
-
-from zoo.core.chain import UNLABELLED, Chain
-from zoo.data.sets.common import (
-    structure_chain,
-)
+from zoo.core.chain import Chain
+from zoo.data.sets.common import disorder_of, structure_chain, where_resolved
 from zoo.data.sources import fetch
 
 
@@ -17,14 +13,20 @@ def read(name: str) -> list[Chain]:
 
 
 def read_csv(path: Path) -> list[Chain]:
-    """Whole chains, labelled only where resolved and inside the CB513 mask."""
+    """Whole chains, labelled only inside the CB513 mask, and for structure only where resolved."""
     chains = []
     with path.open(newline="") as file:
         for number, row in enumerate(csv.DictReader(file, skipinitialspace=True), 1):
             # Despite its name, `disorder` is 1 for a resolved residue.
-            resolved, inside = (np.array(row[c].split(), float) for c in ("disorder", "cb513_mask"))
-            labels = "".join(np.where(resolved * inside, row["dssp8"].split(), UNLABELLED))
-            chains.append(
-                structure_chain(str(number), row["input"].replace(" ", ""), {"ss8": labels}, None)
-            )
+            resolved, inside = _bits(row["disorder"]), _bits(row["cb513_mask"])
+            labels = {
+                "ss8": where_resolved(row["dssp8"].replace(" ", ""), resolved),
+                "disorder": disorder_of(resolved),
+            }
+            labels = {task: where_resolved(own, inside) for task, own in labels.items()}
+            chains.append(structure_chain(str(number), row["input"].replace(" ", ""), labels, None))
     return chains
+
+
+def _bits(cell: str) -> str:
+    return "".join(str(int(float(number))) for number in cell.split())

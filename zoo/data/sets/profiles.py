@@ -2,12 +2,8 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from zoo.core.chain import Chain
-from zoo.data.sets.common import (
-    structure_chain,
-)
+from zoo.data.sets.common import npz_chains, structure_chain
 from zoo.data.sources import fetch
 
 
@@ -16,17 +12,13 @@ def structure() -> list[Chain]:
 
 
 def read_npz(path: Path) -> list[Chain]:
-    with np.load(path) as file:
-        arrays = dict(file)
-    ends = np.cumsum(arrays["length"])
     keys = {"ss8": "dssp", "sa_relative": "sa_relative", "sa_absolute": "sa_absolute"}
-    tasks = {task: key for task, key in keys.items() if key in arrays}
     return [
         structure_chain(
-            str(name),
-            arrays["sequence"][start:end].tobytes().decode(),
-            {task: arrays[key][start:end].tobytes().decode() for task, key in tasks.items()},
-            arrays["pssm"][start:end],
+            name,
+            own["sequence"].tobytes().decode(),
+            {task: own[key].tobytes().decode() for task, key in keys.items() if key in own},
+            own["pssm"],
         )
-        for name, start, end in zip(arrays["id"], ends - arrays["length"], ends, strict=True)
+        for name, own in npz_chains(path)
     ]

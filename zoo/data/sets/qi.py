@@ -15,6 +15,7 @@ from zoo.io.read.records import split_records
 from zoo.io.read.text import read_lines
 from zoo.tasks import SS8
 from zoo.tasks.coils import SHORTEST_COIL
+from zoo.tasks.membrane import without_idle_sides
 from zoo.tasks.membrane_metrics import signal_length
 
 _COIL_FREE_STRIDE = 4
@@ -43,10 +44,11 @@ def structure() -> list[Chain]:
 
 def membrane() -> list[Chain]:
     """The `tm` set, then the `sp` set, whose mature parts have no known topology."""
-    chains = [
-        membrane_chain(protein, _cut_earlier(labels, "O").replace("N", UNLABELLED))
-        for protein, labels in _labelled("tm")
-    ]
+    chains = []
+    for protein, labels in _labelled("tm"):
+        # Every globular protein is labelled outside, wherever it lives.
+        topology = without_idle_sides(_cut_earlier(labels, "O").replace("N", UNLABELLED))
+        chains.append(membrane_chain(protein, topology))
     for protein, labels in _labelled("sp"):
         signal = "S" * signal_length(_cut_earlier(labels, "N"))
         chains.append(Chain(protein, {"signal_peptide": signal.ljust(len(labels), ".")}))

@@ -10,7 +10,7 @@ from zoo.core.features import Arrays, Features
 from zoo.families.base import Architecture, Backbone, Decoder, Network
 from zoo.families.esm2 import inputs
 from zoo.families.rows import Example, Rows
-from zoo.tasks import HEADS, PROTEIN_BINDING, SS3
+from zoo.tasks import HEADS, PROFILE, SS3
 
 if TYPE_CHECKING:
     import keras
@@ -28,6 +28,8 @@ class Esm2Architecture(Architecture, frozen=True, kw_only=True, tag="esm2"):
     """The first so many of the checkpoint's."""
     width: int = 320
     attention_heads: int = 20
+    earlier_layers: tuple[int, ...] = ()
+    """The head reads the results of these layers too, beside that of the last."""
     head_widths: tuple[int, ...] = (1, 5, 5, 5, 5)
     head_filters: int = 192
     direct_heads: tuple[str, ...] = ()
@@ -56,7 +58,8 @@ class Esm2Architecture(Architecture, frozen=True, kw_only=True, tag="esm2"):
     @property
     def backbone(self) -> Backbone:
         source = self.repository, self.revision, self.checkpoint_bytes, self.checkpoint_sha256
-        return Backbone(*source, self.layers, self.width, self._backbone_parts())
+        width = self.width * (1 + len(self.earlier_layers))
+        return Backbone(*source, self.layers, width, self._backbone_parts())
 
     def _backbone_parts(self) -> dict[str, tuple[tuple[int, ...], list[str]]]:
         """The order is the layout of the backbone file."""
@@ -129,10 +132,19 @@ class Esm2Architecture(Architecture, frozen=True, kw_only=True, tag="esm2"):
         write_tuned_graph(portable, self, device, path)
 
 
-_SMALLEST = Esm2Architecture(heads=tuple(head for head in HEADS if head != SS3))
-_FROZEN = _SMALLEST.changed(frozen=True, direct_heads=(PROTEIN_BINDING.name,))
+_SMALLEST = Esm2Architecture(heads=tuple(head for head in HEADS if head not in (SS3, PROFILE)))
+_FROZEN = _SMALLEST.changed(frozen=True)
 PRESETS = {
     "esm2_8m": _SMALLEST,
+    "esm2_35m": _FROZEN.changed(
+        repository="facebook/esm2_t12_35M_UR50D",
+        revision="6fbf070e65b0b7291e7bbcd451118c216cff79d8",
+        checkpoint_bytes=136_008_798,
+        checkpoint_sha256="e35647818e0e064351d4531ed480d225a002567b4b2b93ad3a9246d753150fc0",
+        layers=12,
+        earlier_layers=(11,),
+        width=480,
+    ),
     "esm2_150m": _FROZEN.changed(
         repository="facebook/esm2_t30_150M_UR50D",
         revision="a695f6045e2e32885fa60af20c13cb35398ce30c",
@@ -148,5 +160,6 @@ PRESETS = {
         checkpoint_sha256="a08adabb949fa67ad3c14b509d04fd60368b35007b0095e3358f81200c4f4db0",
         layers=32,
         width=1280,
+        heads=(*_SMALLEST.heads, PROFILE),
     ),
 }

@@ -106,21 +106,27 @@ def build_esm(shape: "Esm2Architecture", dropout: float, for_onnx: bool) -> kera
     tokens = keras.Input((None,), dtype="int32", name="tokens")
     real = ops.expand_dims(ops.cast(ops.not_equal(tokens, PAD), "float32"), -1)
     x = Tokens(VOCABULARY, shape.width, name="embedding")(tokens) * _UNMASKED_SHARE
+    earlier = []
     for number in range(shape.layers):
         name = f"layer{number}"
-        y = dense(Norm(name=f"{name}_attention_norm")(x), 3 * shape.width, f"{name}_qkv")
+        y = Norm(name=f"{name}_attention_norm")(x)
+        if number in shape.earlier_layers:  # Counted from 1, that is the layer before this one.
+            earlier.append(y)
+        y = dense(y, 3 * shape.width, f"{name}_qkv")
         y = RotaryAttention(shape.attention_heads, name=f"{name}_attention")([y, real])
         x = x + dense(y, shape.width, f"{name}_out")
         y = dense(Norm(name=f"{name}_feed_norm")(x), 4 * shape.width, f"{name}_up")
         x = x + dense(Gelu(name=f"{name}_gelu")(y), shape.width, f"{name}_down")
     x = Norm(name="backbone")(x)
+    if earlier:
+        x = layers.Concatenate(name="read_layers")([*earlier, x])
     return keras.Model({"tokens": tokens}, _head(shape, x, real, dropout, for_onnx), name="esm2")
 
 
 def build_head(shape: "Esm2Architecture", dropout: float = 0.0) -> keras.Model:
     """The head alone, over stored embeddings. `real` is 0 between and around the proteins."""
     inputs = {
-        EMBEDDINGS: keras.Input((None, shape.width), dtype="float16", name=EMBEDDINGS),
+        EMBEDDINGS: keras.Input((None, shape.backbone.width), dtype="float16", name=EMBEDDINGS),
         "real": keras.Input((None, 1), name="real"),
     }
     x = ops.cast(inputs[EMBEDDINGS], "float32")

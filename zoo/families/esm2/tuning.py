@@ -46,8 +46,8 @@ def write_tuned_graph(portable: Path, shape: "Esm2Architecture", device: str, pa
                 layer = name.partition(".")[0]
                 graph.replace(layer, graph.input_of(layer))
 
-    last_norm = _next_node(model.graph.initializers["backbone.beta"], "Add")
-    embeddings = graph.tape.op("Identity", last_norm.outputs)
+    heads_first_step = _next_node(model.graph.initializers["standardise.mean"], "Sub")
+    embeddings = graph.tape.op("Identity", heads_first_step.inputs[:1])
     embeddings.name, embeddings.dtype = EMBEDDINGS, ir.DataType.FLOAT
     embeddings.shape = ir.Shape([None] * 3)
     model.graph.outputs.append(embeddings)

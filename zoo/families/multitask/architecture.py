@@ -7,7 +7,7 @@ import numpy as np
 
 from zoo.families.packed import PackedArchitecture
 from zoo.families.rows import Example, Rows, batches_of
-from zoo.tasks import HEADS
+from zoo.tasks import QI_HEADS
 
 if TYPE_CHECKING:
     import keras
@@ -45,4 +45,4 @@ class MultitaskArchitecture(PackedArchitecture, frozen=True, kw_only=True, tag="
         return batches_of((inputs, targets), order, max(1, size // length))
 
 
-PRESETS = {"multitask": MultitaskArchitecture(heads=HEADS)}
+PRESETS = {"multitask": MultitaskArchitecture(heads=QI_HEADS)}

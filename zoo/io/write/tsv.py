@@ -1,6 +1,6 @@
 """A row a residue."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -19,18 +19,18 @@ def thousandths(probabilities: np.ndarray) -> np.ndarray:
 
 
 def header(tasks: Sequence[Task]) -> str:
-    columns = [
-        name for task in of_letters(tasks) for name in (task.name, f"{task.name}_confidence")
-    ]
-    numbers = [task.name for task in of_numbers(tasks)]
-    return "\t".join(["id", "position", "residue", *columns, "profile", *numbers]) + "\n"
+    first, last = ["id", "position", "residue"], ["profile"]
+    for task in of_letters(tasks):
+        (last if task.has_last_columns else first).extend([task.name, f"{task.name}_confidence"])
+    return "\t".join([*first, *last, *(task.name for task in of_numbers(tasks))]) + "\n"
 
 
 def record(prediction: Prediction) -> str:
     length = len(prediction.sequence)
-    columns = [[cell(prediction.id)] * length, map(str, range(1, length + 1)), prediction.sequence]
+    first = [[cell(prediction.id)] * length, map(str, range(1, length + 1)), prediction.sequence]
+    last: list[Iterable[str]] = [["yes" if prediction.used_profile else "no"] * length]
     for task, labels in prediction.labels.items():
-        columns += [labels, _THOUSANDTHS[thousandths(prediction.confidence[task])].tolist()]
-    columns.append(["yes" if prediction.used_profile else "no"] * length)
-    columns += [map("{:.3f}".format, values.tolist()) for values in prediction.values.values()]
-    return "\n".join(map("\t".join, zip(*columns, strict=True))) + "\n"
+        confidence = _THOUSANDTHS[thousandths(prediction.confidence[task])].tolist()
+        (last if prediction.tasks[task].has_last_columns else first).extend([labels, confidence])
+    last += [map("{:.3f}".format, values.tolist()) for values in prediction.values.values()]
+    return "\n".join(map("\t".join, zip(*first, *last, strict=True))) + "\n"

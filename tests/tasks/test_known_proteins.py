@@ -7,10 +7,10 @@ import zoo
 from tests.helpers import EXAMPLES, GLYCOPHORIN, INSULIN, UBIQUITIN, ZIPPER, random_profile
 
 
-def test_known_proteins_get_their_features(nine_task_model):
+def test_known_proteins_get_their_features(many_task_model):
     proteins = [GLYCOPHORIN, INSULIN, ZIPPER, UBIQUITIN]
     glycophorin, insulin, zipper, ubiquitin = (
-        p.labels for p in nine_task_model.predict_many(proteins)
+        p.labels for p in many_task_model.predict_many(proteins)
     )
     assert re.fullmatch("S{17,25}O+M+I+", glycophorin["topology"])
     assert glycophorin["topology"][95:110] == "M" * 15
@@ -19,10 +19,11 @@ def test_known_proteins_get_their_features(nine_task_model):
     assert ubiquitin["topology"] == ubiquitin["coiled_coil"] == "." * 76
 
 
-def test_every_task_has_labels_and_probabilities(nine_task_model):
-    prediction = nine_task_model.predict(GLYCOPHORIN)
-    assert list(prediction.labels) == nine_task_model.tasks == list(zoo.TASKS)
-    for name, task in zoo.TASKS.items():
+def test_every_task_has_labels_and_probabilities(many_task_model):
+    prediction = many_task_model.predict(GLYCOPHORIN)
+    assert [*prediction.labels, *prediction.values] == many_task_model.tasks
+    assert many_task_model.tasks[:9] == list(zoo.TASKS)[:9]
+    for name, task in list(zoo.TASKS.items())[: len(prediction.labels)]:
         assert prediction.probabilities[name].shape == (len(GLYCOPHORIN), len(task.letters))
         np.testing.assert_allclose(prediction.probabilities[name].sum(axis=1), 1, atol=1e-5)
     signal, topology = (prediction.probabilities[t][:, 0] for t in ("signal_peptide", "topology"))
@@ -31,7 +32,7 @@ def test_every_task_has_labels_and_probabilities(nine_task_model):
 
 def test_only_heads_that_trained_on_profiles_see_one(multitask):
     bare, profiled = (multitask.predict(INSULIN, p) for p in (None, random_profile(INSULIN)))
-    same = [t for t in zoo.TASKS if (bare.probabilities[t] == profiled.probabilities[t]).all()]
+    same = [t for t in bare.labels if (bare.probabilities[t] == profiled.probabilities[t]).all()]
     assert same == ["topology", "signal_peptide", "coiled_coil", "dna_binding"]
 
 

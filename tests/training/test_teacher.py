@@ -1,0 +1,54 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import zoo
+from tests.helpers import GLYCOPHORIN, UBIQUITIN, toy_chains
+from zoo.core.chain import Chain
+from zoo.data.splits import Split
+from zoo.families import ARCHITECTURES
+from zoo.families.keras_weights import get_weights
+from zoo.families.rows import Example
+from zoo.tasks import PHI, SS8, TOPOLOGY
+from zoo.training import embeddings
+from zoo.training.recipes import RECIPES
+from zoo.training.start import Start
+from zoo.training.teacher import Teacher
+from zoo.training.trainer import Trainer
+
+
+def test_lessons_are_what_the_model_predicts_and_are_kept(esm2_35m, monkeypatch):
+    chains = [Chain(zoo.Protein("p", sequence), {}) for sequence in (GLYCOPHORIN, UBIQUITIN)]
+    Teacher("esm2_35m").lessons(chains)
+    monkeypatch.setattr(embeddings, "_backbone_file", lambda *_: pytest.fail("embedded again"))
+    membrane, soluble = Teacher("esm2_35m").lessons(chains)
+    glycophorin, ubiquitin = esm2_35m.predict_many(chain.protein for chain in chains)
+    taught = TOPOLOGY.spell(membrane["topology"].argmax(axis=1))
+    assert sum(a != b for a, b in zip(taught, glycophorin.labels["topology"], strict=True)) < 3
+    assert set(TOPOLOGY.spell(soluble["topology"].argmax(axis=1))) == {"I"}
+    angles = np.degrees(np.arctan2(*soluble["phi"].T.astype(float)))
+    assert np.median(PHI.errors(angles, ubiquitin.values["phi"])) < 2
+
+
+def test_only_a_frozen_backbone_teaches():
+    with pytest.raises(zoo.InputError, match="cnn cannot teach"):
+        Teacher("cnn")
+
+
+def test_a_lesson_is_mixed_with_the_truth_and_stands_in_where_there_is_none():
+    lesson = np.tile(np.eye(7)[TOPOLOGY.letters.index("O")], (3, 1))
+    chain = Chain(zoo.Protein("p", "MKT"), {"topology": "S.?"}, {"topology": lesson})
+    targets = Example.of(chain, [TOPOLOGY], teacher_share=0.7).targets["topology"]
+    np.testing.assert_allclose(targets, [[0.3, 0, 0, 0, 0, 0.7, 0], *lesson[1:]], atol=1e-6)
+
+
+def test_a_student_learns_from_chains_that_have_only_lessons(tmp_path):
+    shape = ARCHITECTURES["esm2_8m"].changed(heads=(SS8,), layers=1, width=16, attention_heads=2)
+    taught = [Chain(c.protein, {}, {"ss8": SS8.targets(c)}) for c in toy_chains(400)]
+    helix = Chain(zoo.Protein("p", "A" * 60), {"ss8": "H" * 60})
+    changes = {"epochs": 2, "epoch_residues": 500, "batch_residues": 260, "teacher_share": 0.7}
+    recipe = replace(RECIPES["frozen"]["esm2_8m"], **changes)
+    start = Start(get_weights(shape.build()), has_backbone=True)
+    trainer = Trainer(shape, recipe, Split([helix, *taught], toy_chains(3, 999)), start=start)
+    assert trainer.fit(tmp_path).history[-1]["validation"] > 60
