@@ -79,7 +79,7 @@ class Parity:
             tokens = padded[padded != padding[key]]
             outputs = graph({key: tokens[None]})
             for head, expected in self.expected.items():
-                gaps = np.abs(np.exp(outputs[head][0]) - np.exp(expected[row, : len(tokens)]))
+                gaps = _gaps(outputs[head][0], expected[row, : len(tokens)])
                 if not (difference := gaps.max(axis=1).mean()) <= TUNED_TOLERANCE:
                     raise ParityError(f"{head} of {name} differs from Keras by {difference:.2g}")
 
@@ -87,10 +87,18 @@ class Parity:
         expected = self.expected[head]
         if actual.shape != expected.shape:
             raise ParityError(f"the exported {name} gives {actual.shape}, not {expected.shape}")
-        difference = float(np.abs(np.exp(actual) - np.exp(expected)).max())
+        difference = float(_gaps(actual, expected).max())
         if not difference <= TOLERANCE:  # Also true of NaN.
             raise ParityError(f"the exported {name} differs from Keras by {difference:.2g}")
         return difference
+
+
+def _gaps(actual: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """Of probabilities, given as logarithms. For a positive output, a number, it is relative."""
+    first, second = (
+        np.exp(np.minimum(x, 0)) + np.log1p(np.maximum(x, 0)) for x in (actual, expected)
+    )
+    return np.abs(first - second)
 
 
 def _open(path: Path) -> tuple[Graph, dict[str, Sequence[int]]]:

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 import zoo
-from tests.helpers import GLYCOPHORIN, UBIQUITIN, toy_chains
+from tests.helpers import GLYCOPHORIN, INSULIN, UBIQUITIN, ZIPPER, needs_program, toy_chains
 from zoo.core.chain import Chain
-from zoo.data.splits import Split
+from zoo.data.catalogue import OURS
+from zoo.data.splits import HeldOutSet, Split
 from zoo.families import ARCHITECTURES
 from zoo.families.keras_weights import get_weights
 from zoo.families.rows import Example
 from zoo.tasks import PHI, SS8, TOPOLOGY
-from zoo.training import embeddings
+from zoo.training import embeddings, public_data
 from zoo.training.recipes import RECIPES
 from zoo.training.start import Start
 from zoo.training.teacher import Teacher
@@ -52,3 +53,16 @@ def test_a_student_learns_from_chains_that_have_only_lessons(tmp_path):
     start = Start(get_weights(shape.build()), has_backbone=True)
     trainer = Trainer(shape, recipe, Split([helix, *taught], toy_chains(3, 999)), start=start)
     assert trainer.fit(tmp_path).history[-1]["validation"] > 60
+
+
+@needs_program("mmseqs")
+def test_a_teacher_labels_only_its_own_chains_and_no_relative_of_a_held_out_one(monkeypatch):
+    def test_set(subject, sequence):
+        return HeldOutSet(subject, lambda: [Chain(zoo.Protein("t", sequence), {})])
+
+    tests = {"a": test_set(SS8.subject, UBIQUITIN[:70]), "b": test_set(TOPOLOGY.subject, ZIPPER)}
+    monkeypatch.setattr(public_data, "held_out_sets", lambda stand_ins: tests)
+    school = public_data._School(Teacher("esm2_35m"), [SS8, TOPOLOGY], [], OURS, seed=0)
+    chains = [Chain(zoo.Protein("p", own), {}) for own in (GLYCOPHORIN, UBIQUITIN, INSULIN)]
+    lessons = [set(chain.lessons) for chain in school.with_lessons(chains, chains[:2])]
+    assert lessons == [{"ss8", "topology"}, {"topology"}, set()]

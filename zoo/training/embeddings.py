@@ -83,7 +83,8 @@ def _graph(architecture: Architecture, weights: Arrays, backbone: bytes | memory
 
 def _export(architecture: Architecture, weights: Arrays, folder: Path) -> Path:
     """In a process of its own, as exporting needs TensorFlow and training may run on JAX."""
-    save_weights(folder, weights)
+    # A random head would magnify rounding errors, which the export checks, without any bound.
+    save_weights(folder, {k: x / 100 if "_logits" in k else x for k, x in weights.items()})
     Manifest(
         "untrained", "trained", architecture, 0, {}, {}, {}, checksums=checksums(folder)
     ).write(folder)

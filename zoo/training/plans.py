@@ -129,7 +129,7 @@ def _whole_network(
             return {"embedding.table": proteome_embedding(width, recipe.natural_windows, seed)}
         return {}
 
-    batcher = _noisy_batcher(architecture, recipe)
+    batcher = replace(_noisy_batcher(architecture, recipe), teacher_share=recipe.teacher_share)
     score = partial(score_chains, model, architecture)
     return _many_tasks(architecture, recipe, split, seed, model, batcher, score, pretrained)
 

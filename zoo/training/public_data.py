@@ -9,6 +9,7 @@ import numpy as np
 from zoo.artifacts.manifest import Separation, weakest
 from zoo.core.chain import Chain
 from zoo.core.errors import notices
+from zoo.core.features import Arrays
 from zoo.data.catalogue import StandIns, held_out_sets, public_split
 from zoo.data.sets import proteomes
 from zoo.data.sets.common import membrane_chain
@@ -26,7 +27,7 @@ from zoo.tasks import TOPOLOGY
 from zoo.tasks.base import Task
 from zoo.tasks.membrane_metrics import membrane_kind
 from zoo.training.choice import choose_split, share_out
-from zoo.training.recipes import FAST_MODEL, HeadRecipe, Recipe
+from zoo.training.recipes import FAST_MODEL, MultitaskRecipe, Recipe
 from zoo.training.teacher import Teacher
 
 _NATURAL_LENGTHS = range(50, 501)
@@ -40,20 +41,25 @@ def public_data(
 ) -> tuple[Split, dict[str, Separation]]:
     """The split, and how far it and its teacher were kept from each test set."""
     split, kept_from = public_split(heads, seed, recipe.holds_out_every_test, stand_ins)
-    if not isinstance(recipe, HeadRecipe):
+    if not isinstance(recipe, MultitaskRecipe):
         return split, kept_from
-    split = choose_split(split, heads, recipe.embedded, seed)
+    whole, split = split, choose_split(split, heads, recipe.embedded, seed)
     if not recipe.teacher:
         return split, kept_from
 
     teacher, tests = Teacher(recipe.teacher), held_out_sets(stand_ins=stand_ins)
     school = _School(teacher, heads, split.validation, stand_ins, seed)
-    training, taught = split.training, set()
+    natural: list[Chain] = []
+    taught = set()
     if recipe.natural_membrane_residues:
-        training = training + school.membrane_proteins(recipe.natural_membrane_residues)
+        natural = school.membrane_proteins(recipe.natural_membrane_residues)
         taught.add(TOPOLOGY.subject)
+    training = split.training + natural
     if recipe.teacher_share:
-        training = school.with_lessons(training + school.natural(recipe.natural_residues))
+        others = school.natural(recipe.natural_residues)
+        # A larger backbone is too slow for more chains than it has embedded for itself.
+        its_own = choose_split(whole, teacher.heads, teacher.embedded, seed).training
+        training = school.with_lessons(training + others, [*its_own, *natural, *others])
         taught |= {task.subject for task in school.tasks}
     untaught: dict[str, Separation] = {
         name: "full" for name, test in tests.items() if test.subject not in taught
@@ -110,22 +116,23 @@ class _School:
     def natural(self, residues: int) -> list[Chain]:
         return self._choose([self._natural()], residues) if residues else []
 
-    def with_lessons(self, chains: Sequence[Chain]) -> list[Chain]:
-        """Every chain teaches every task, but for the subjects that it is barred from."""
+    def with_lessons(self, chains: Sequence[Chain], taught: Sequence[Chain]) -> list[Chain]:
+        """Each of `chains` that has a sequence of `taught` then teaches every task.
+
+        It gets no lesson in a subject whose held-out chains it is related to.
+        """
+        sequences = {chain.protein.sequence for chain in taught}
+        unique = distinct(chain for chain in chains if chain.protein.sequence in sequences)
         subjects = sorted({task.subject for task in self.tasks})
         groups = [(subject, own) for subject in subjects for own in self._held_out[subject]]
-        related = homologous(unique := distinct(chains), *(own for _, own in groups))
-        barred = {
-            chain.protein.sequence: {subject for subject, _ in compress(groups, hits)}
-            for chain, hits in zip(unique, related.T, strict=True)
-        }
-        taught = []
-        for chain, lessons in zip(chains, self._teacher.lessons(chains), strict=True):
-            allowed = [
-                t.name for t in self.tasks if t.subject not in barred[chain.protein.sequence]
-            ]
-            taught.append(replace(chain, lessons={name: lessons[name] for name in allowed}))
-        return taught
+        related = homologous(unique, *(own for _, own in groups))
+        allowed: dict[str, Arrays] = {}
+        for chain, hits, own in zip(unique, related.T, self._teacher.lessons(unique), strict=True):
+            barred = {subject for subject, _ in compress(groups, hits)}
+            allowed[chain.protein.sequence] = {
+                task.name: own[task.name] for task in self.tasks if task.subject not in barred
+            }
+        return [replace(c, lessons=allowed.get(c.protein.sequence, {})) for c in chains]
 
     def _natural(self) -> list[Chain]:
         chains = distinct(Chain(protein, {}) for protein in proteomes.natural())

@@ -64,22 +64,21 @@ class MultitaskRecipe(Recipe):
     """Of another task's residues, the share from chains that have a rare label."""
     natural_windows: NonNegativeInt = 0
     """How many windows the natural-protein task trains the embedding on first."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class HeadRecipe(MultitaskRecipe):
-    """For a head alone, on the stored embeddings of a frozen backbone."""
-
     embedded: dict[str, PositiveInt] = field(default_factory=dict)
-    """The residues to embed for each task, beyond those of the tasks before it. Empty: all."""
+    """The residues to choose for each task, beyond those of the tasks before it. Empty: all."""
     teacher: str = ""
     """A model with a frozen backbone, by its name or folder."""
     natural_membrane_residues: NonNegativeInt = 0
     """Of natural membrane proteins, whose topology is the teacher's."""
     teacher_share: Share = 0.0
-    """Above zero, the teacher labels every chain for every task, with this share beside a truth."""
+    """Above zero, the teacher labels its chains for every task, with this share beside a truth."""
     natural_residues: NonNegativeInt = 0
     """Of other natural proteins, which it then labels too."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeadRecipe(MultitaskRecipe):
+    """For a head alone, on the stored embeddings of a frozen backbone."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -179,17 +178,6 @@ _ESM_WEIGHTS = {
     "binds_dna": 0.2,
     "binds_rna": 0.1,
 }
-_FINE_TUNE = MultitaskRecipe(
-    epochs=6,
-    patience=6,
-    epoch_residues=550_000,
-    batch_residues=1_920,
-    learning_rate=1e-4,
-    weight_decay=0.05,
-    dropout=0.05,
-    task_weights=_ESM_WEIGHTS,
-    positive_share=0.65,
-)
 _HEAD = HeadRecipe(
     epochs=8,
     patience=8,
@@ -201,20 +189,36 @@ _HEAD = HeadRecipe(
     task_weights=_ESM_WEIGHTS,
     positive_share=0.65,
     embedded={
-        "phi": 750_000,
-        "ss8": 1_500_000,
-        "topology": 700_000,
-        "signal_peptide": 180_000,
-        "coiled_coil": 260_000,
-        "dna_binding": 400_000,
-        "binds_dna": 250_000,
-        "rna_binding": 100_000,
-        "metal_binding": 450_000,
-        "disorder": 400_000,
-        "protein_binding": 400_000,
+        "phi": 600_000,
+        "ss8": 900_000,
+        "topology": 550_000,
+        "signal_peptide": 130_000,
+        "coiled_coil": 180_000,
+        "dna_binding": 320_000,
+        "binds_dna": 160_000,
+        "rna_binding": 80_000,
+        "metal_binding": 300_000,
+        "disorder": 280_000,
+        "protein_binding": 280_000,
     },
 )
-_STUDENT = replace(_HEAD, teacher="esm2_150m", natural_membrane_residues=300_000)
+_LEARNS_SIDES = replace(
+    _HEAD,
+    embedded={task: residues * 3 // 2 for task, residues in _HEAD.embedded.items()},
+    teacher="esm2_150m",
+    natural_membrane_residues=300_000,
+)
+_STUDENT = replace(_LEARNS_SIDES, teacher="esm2_35m", teacher_share=0.5)
+_FINE_TUNE = replace(
+    MultitaskRecipe(**asdict(_STUDENT)),
+    epochs=6,
+    patience=6,
+    epoch_residues=550_000,
+    batch_residues=1_920,
+    learning_rate=1e-4,
+    weight_decay=0.05,
+    dropout=0.05,
+)
 
 RECIPES: dict[str, dict[str, Recipe]] = {
     "default": {
@@ -225,12 +229,12 @@ RECIPES: dict[str, dict[str, Recipe]] = {
         "conditioned_cnn": _CONDITIONED,
         "multitask": _MULTITASK,
         "esm2_8m": _FINE_TUNE,
-        "esm2_35m": _STUDENT,
+        "esm2_35m": _LEARNS_SIDES,
         "esm2_150m": _HEAD,
         "esm2_650m": _HEAD,
     },
     "member": {"cnn": _MEMBER, "conditioned_cnn": _CONDITIONED_MEMBER},
-    "frozen": {"esm2_8m": _STUDENT, "esm2_35m": _STUDENT},
+    "frozen": {"esm2_8m": _STUDENT, "esm2_35m": _LEARNS_SIDES},
     "paper": {
         "window_mlp": replace(
             _PAPER, learning_rate=4e-4, rate_drop=(0.5, 35_000), dropout=0.2, max_norm=0.04614
@@ -248,8 +252,6 @@ def for_own_data(recipe: Recipe, residues: int) -> Recipe:
     if isinstance(recipe, CnnRecipe):
         return replace(recipe, side_task_weight=0.0, bare_chain_share=0.0)
     assert isinstance(recipe, MultitaskRecipe)
-    if isinstance(recipe, HeadRecipe):
-        recipe = replace(recipe, embedded={}, teacher="", teacher_share=0.0)
     return replace(
         recipe,
         epoch_residues=residues,
@@ -258,6 +260,9 @@ def for_own_data(recipe: Recipe, residues: int) -> Recipe:
         task_weights={},
         profile_share=None,
         natural_windows=0,
+        embedded={},
+        teacher="",
+        teacher_share=0.0,
     )
 
 

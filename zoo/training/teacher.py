@@ -26,6 +26,8 @@ class Teacher:
         self.heads = self.manifest.architecture.heads
         if not self.manifest.architecture.is_frozen or len(selection.members) > 1:
             raise InputError(f"{selection.name} cannot teach: that takes one frozen backbone")
+        self.embedded: dict[str, int] = self.manifest.training.get("recipe", {}).get("embedded", {})
+        """The budgets by which its own training chains were chosen."""
         folder = cache_folder() / "lessons" / selection.fingerprint[:16]
         self._store = RowStore(folder, sum(head.width for head in self.heads))
 
