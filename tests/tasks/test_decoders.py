@@ -12,7 +12,7 @@ from scipy.special import log_softmax
 import zoo
 from zoo.core.chain import Chain
 from zoo.decoding.viterbi import shortest_runs
-from zoo.tasks import BINDS_DNA, DNA_BINDING, PROTEIN_BINDING, SS8, TOPOLOGY
+from zoo.tasks import BINDS_DNA, DISORDER, DNA_BINDING, PROTEIN_BINDING, SS8, TOPOLOGY
 from zoo.tasks.base import Rule
 from zoo.tasks.labelling import Batch, Scored
 from zoo.tasks.topology_decoder import learn_topology
@@ -58,6 +58,20 @@ def test_a_barrel_is_odd_only_on_strong_evidence(margin, strands):
     outputs[-15:-6] = sure_of(TOPOLOGY, "B" * 9, margin)
     labels = decode([TOPOLOGY], TOPOLOGY_RULE, topology=outputs)["labels"]["topology"]
     assert len(re.findall("B+", labels)) == strands
+
+
+def test_a_barrel_ends_in_the_periplasm_though_its_domain_looks_exported():
+    outputs = sure_of(TOPOLOGY, barrel(8) + "O" * 150)
+    labels = decode([TOPOLOGY], TOPOLOGY_RULE, topology=outputs)["labels"]["topology"]
+    assert labels == barrel(8) + "I" * 150
+
+
+def test_disorder_comes_in_stretches_and_stays_within_its_protein():
+    speckled = sure_of(DISORDER, "D" * 20 + "." + "D" * 19 + "." * 20 + "D" + "." * 19)
+    proteins = [Scored({"disorder": x}) for x in (speckled, sure_of(DISORDER, "D"))]
+    first, second = Batch(proteins, [DISORDER]).by_protein({"disorder": Rule()})
+    assert first["labels"]["disorder"] == "D" * 40 + "." * 40
+    assert second["labels"]["disorder"] == "D"
 
 
 def test_a_soluble_protein_has_no_side_however_sure_its_location_is():

@@ -3,16 +3,16 @@
 from typing import TYPE_CHECKING
 
 from zoo.families.base import Architecture
-from zoo.families.cnn import architecture as cnn
-from zoo.families.esm2 import architecture as esm2
-from zoo.families.multitask import architecture as multitask
+from zoo.families.cnn import architecture as _cnn
+from zoo.families.esm2 import architecture as _esm2
+from zoo.families.multitask import architecture as _multitask
 
 if TYPE_CHECKING:
     AnyArchitecture = Architecture
 else:
     AnyArchitecture = (
-        cnn.BusiaJaitlyArchitecture | multitask.MultitaskArchitecture | esm2.Esm2Architecture
+        _cnn.BusiaJaitlyArchitecture | _multitask.MultitaskArchitecture | _esm2.Esm2Architecture
     )
     """Every family that a manifest can name."""
-ARCHITECTURES: dict[str, Architecture] = {**cnn.PRESETS, **multitask.PRESETS, **esm2.PRESETS}
+ARCHITECTURES: dict[str, Architecture] = {**_cnn.PRESETS, **_multitask.PRESETS, **_esm2.PRESETS}
 """What `zoo train` offers."""

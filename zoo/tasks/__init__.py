@@ -13,7 +13,7 @@ from zoo.tasks.binding import (
     InterfaceTask,
 )
 from zoo.tasks.coils import COILED_COIL, CoilTask
-from zoo.tasks.disorder import DISORDER
+from zoo.tasks.disorder import DISORDER, RegionTask
 from zoo.tasks.letters import LetterTask
 from zoo.tasks.membrane import (
     CLEAVAGE,
@@ -30,7 +30,7 @@ from zoo.tasks.structure import PHI, PSI, SS3, SS8, EightClassTask, ThreeClassTa
 AnyTask = (
     LetterTask | NumberTask | AngleTask | EightClassTask | ThreeClassTask
     | TopologyTask | SignalTask | CleavageTask | CoilTask
-    | BindingTask | InterfaceTask | GateTask | ProfileTask
+    | BindingTask | InterfaceTask | GateTask | RegionTask | ProfileTask
 )  # fmt: skip
 """Every kind that a manifest can declare."""
 

@@ -20,8 +20,8 @@ _RULED_OUT = np.float32(30)
 _FALSE_ALARMS = 0.06
 """The most proteins that a rule may give any call, of those that do not bind."""
 _GATE_WEIGHTS = (1.0, 2.0, 4.0)
-_LENGTH_EXPONENT = 0.8
-"""In the training sets, the odds of being interface fall with this power of a chain's length."""
+_LENGTH_EXPONENT = 0.65
+"""The odds of interface fall with a power of the length of 0.8. All of that would overcorrect."""
 
 
 class GateTask(LetterTask, frozen=True, kw_only=True, tag="binding_gate"):
@@ -43,6 +43,8 @@ class BindingTask(LetterTask, frozen=True, kw_only=True, tag="binding"):
     """A site's odds fall as far as the protein as a whole looks like no binder."""
 
     gate: GateTask | None = None
+    rival: str = ""
+    """The gate head of another partner, whose binders have sites that look alike."""
     not_in: str = ""
     """A task of two classes, inside whose findings nothing binds."""
 
@@ -61,13 +63,14 @@ class BindingTask(LetterTask, frozen=True, kw_only=True, tag="binding"):
         return np.stack([scores[0] - penalty.astype(np.float32), scores[1]])
 
     def _evidence(self, batch: "Batch") -> np.ndarray:
-        """For each protein: its expected count of sites, and its gate head's mean log-odds."""
+        """For each protein: its expected count of sites, and each gate head's mean log-odds."""
         starts = np.cumsum(batch.lengths) - batch.lengths
         sites = np.add.reduceat(np.exp(batch.scores[self.name][0], dtype=float), starts)
         columns = [np.log(sites + 0.01)]
-        if self.gate and self.gate.name in batch.scores:
-            log_odds = np.subtract(*batch.scores[self.gate.name], dtype=float)
-            columns.append(np.add.reduceat(log_odds, starts) / batch.lengths)
+        for head in (self.gate.name if self.gate else "", self.rival):
+            if head in batch.scores:
+                log_odds = np.subtract(*batch.scores[head], dtype=float)
+                columns.append(np.add.reduceat(log_odds, starts) / batch.lengths)
         return np.stack(columns, axis=1)
 
     def lesson(self, outputs: np.ndarray, prediction: "Prediction") -> np.ndarray:
@@ -136,6 +139,7 @@ DNA_BINDING = BindingTask(
     summary=(Column("dna_binding", "share", "B"),),
     summary_rank=50,
     gate=BINDS_DNA,
+    rival=BINDS_RNA.name,
     not_in=SIGNAL_PEPTIDE.name,
 )
 RNA_BINDING = BindingTask(
@@ -148,6 +152,7 @@ RNA_BINDING = BindingTask(
     summary_rank=120,
     has_last_columns=True,
     gate=BINDS_RNA,
+    rival=BINDS_DNA.name,
     not_in=SIGNAL_PEPTIDE.name,
 )
 METAL_BINDING = BindingTask(

@@ -13,7 +13,15 @@ from zoo.tasks import membrane_metrics
 from zoo.tasks.base import Column, Rule, Scores, Task
 from zoo.tasks.letters import FLOOR, Label, LetterTask
 from zoo.tasks.metrics import Pairs
-from zoo.tasks.topology_decoder import INSIDE, NONE, SIGNAL, STRAND, decode_topology, learn_topology
+from zoo.tasks.topology_decoder import (
+    INSIDE,
+    NONE,
+    SIGNAL,
+    STRAND,
+    decode_topology,
+    learn_topology,
+    turn_barrels,
+)
 
 if TYPE_CHECKING:
     from zoo.tasks.labelling import Batch, Results
@@ -118,7 +126,10 @@ class TopologyTask(LetterTask, frozen=True, kw_only=True, tag="membrane_topology
         cuts = np.zeros_like(scores[0])
         if self.cleavage_head in batch.scores:
             cuts = rule.cut_weight * (np.subtract(*batch.scores[self.cleavage_head]) + _EVEN_CUT)
-        return decode_topology(rule.grammars[0], scores, cuts, batch.lengths, rule.weight)
+        labels = decode_topology(rule.grammars[0], scores, cuts, batch.lengths, rule.weight)
+        if self.learns_location:
+            turn_barrels(labels, batch.lengths)
+        return labels
 
     def can_fit_rule_on(self, chain: Chain) -> bool:
         return self.is_in(chain) or self.signal.is_in(chain)

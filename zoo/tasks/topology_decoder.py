@@ -21,6 +21,8 @@ _ROWS = {"S": SIGNAL, "C": _CUT, "M": HELIX, "R": REENTRANT} | dict.fromkeys("BD
 _ROWS |= dict.fromkeys(".mbde", NONE)
 _ODD_BARREL = -20.0
 """The score of ending a barrel on an odd strand. A clear strand scores more, as VDAC's 19th."""
+_WHOLE_BARREL = 8
+"""The fewest strands with which one chain closes a barrel."""
 
 
 def learn_topology(labels: Iterable[str]) -> Grammar:
@@ -59,6 +61,14 @@ def decode_topology(
         own = slice(starts[protein], starts[protein] + lengths[protein])
         _add_sides(labels[own], in_membrane[own], scores[:, own])
     return labels
+
+
+def turn_barrels(labels: np.ndarray, lengths: np.ndarray) -> None:
+    """A whole barrel ends in the periplasm, where a domain looks like any exported protein."""
+    for own in np.split(labels, np.cumsum(lengths)[:-1]):
+        strands = np.count_nonzero(np.diff(own == STRAND, prepend=False) & (own == STRAND))
+        if strands >= _WHOLE_BARREL and own[-1] == OUTSIDE:
+            own[:] = np.select([own == INSIDE, own == OUTSIDE], [OUTSIDE, INSIDE], own)
 
 
 def _add_sides(labels: np.ndarray, in_membrane: np.ndarray, scores: np.ndarray) -> None:

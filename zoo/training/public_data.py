@@ -56,10 +56,11 @@ def public_data(
         taught.add(TOPOLOGY.subject)
     training = split.training + natural
     if recipe.teacher_share:
-        others = school.natural(recipe.natural_residues)
+        natural += school.natural(recipe.natural_residues)
         # A larger backbone is too slow for more chains than it has embedded for itself.
         its_own = choose_split(whole, teacher.heads, teacher.embedded, seed).training
-        training = school.with_lessons(training + others, [*its_own, *natural, *others])
+        training = school.with_lessons(split.training, its_own)
+        training += school.with_lessons(natural, natural)
         taught |= {task.subject for task in school.tasks}
     untaught: dict[str, Separation] = {
         name: "full" for name, test in tests.items() if test.subject not in taught
@@ -107,11 +108,13 @@ class _School:
             if kind := membrane_kind(prediction.labels[TOPOLOGY.name]):
                 kinds.setdefault(kind, []).append(chain)
         chains = self._choose(list(kinds.values()), residues, TOPOLOGY.subject)
-        labelled = [
-            membrane_chain(chain.protein, TOPOLOGY.spell(lessons[TOPOLOGY.name].argmax(axis=1)))
-            for chain, lessons in zip(chains, self._teacher.lessons(chains), strict=True)
+        lessons = (own[TOPOLOGY.name] for own in self._teacher.lessons(chains))
+        # Only where the teacher finds a membrane too is its lesson one certain path.
+        return [
+            membrane_chain(chain.protein, TOPOLOGY.spell(lesson.argmax(axis=1)))
+            for chain, lesson in zip(chains, lessons, strict=True)
+            if (lesson.max(axis=1) == 1).all()
         ]
-        return [chain for chain in labelled if membrane_kind(TOPOLOGY.truth(chain))]
 
     def natural(self, residues: int) -> list[Chain]:
         return self._choose([self._natural()], residues) if residues else []
