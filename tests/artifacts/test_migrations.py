@@ -47,6 +47,8 @@ def test_an_exported_folder_predicts_and_is_copied(name, tmp_path):
     folders = (VERSION_1 / name / "exported", tmp_path / "copy")
     old, new = (json.loads((folder / "manifest.json").read_text()) for folder in folders)
     assert new["format_version"] == 2
+    for kind in ("rules", "profile_rules"):  # They may gain fields.
+        assert all(rule.items() <= new[kind][task].items() for task, rule in old.pop(kind).items())
     assert {key for key in old if old[key] != new[key]} == {"architecture", "format_version"}
 
 

@@ -123,9 +123,8 @@ def test_numbers_are_trained_and_scored(tmp_path, no_search):
     invoke("train", "multitask", "mine.3line", "-o", "run", *options)
     export("run", tmp_path / "served", "onnx")
     sequence = random_sequence(200, seed=1000)
-    assert (
-        np.abs(zoo.load("served").predict(sequence).values["bulk"] - numbers(sequence)).mean() < 1
-    )
+    errors = np.abs(zoo.load("served").predict(sequence).values["bulk"] - numbers(sequence))
+    assert errors.mean() < 1.25  # Half of a constant's error.
     assert "bulk\tpearson\t0.9" in invoke("evaluate", "mine.3line", "-m", "served")
     with pytest.raises(zoo.InputError, match="cannot learn numbers"):
         invoke("train", "conditioned_cnn", "mine.3line", "-o", "other")

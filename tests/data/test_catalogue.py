@@ -1,5 +1,5 @@
 from dataclasses import replace
-from types import SimpleNamespace
+from types import MappingProxyType, SimpleNamespace
 
 import numpy as np
 import pytest
@@ -104,7 +104,7 @@ def test_a_teacher_gives_no_target_that_a_true_label_could_not(monkeypatch):
     from zoo.training.recipes import RECIPES
 
     class Teacher:
-        heads = HEADS
+        heads, embedded = HEADS, MappingProxyType({})
 
         def __init__(self, name):
             self.manifest = SimpleNamespace(kept_from={"cb513": "partial"})

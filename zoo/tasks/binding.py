@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from zoo.core.chain import UNLABELLED, Chain
+from zoo.core.features import NO_LABEL
 from zoo.tasks.base import Column, Rule
 from zoo.tasks.letters import Label, LetterTask
 from zoo.tasks.membrane import SIGNAL_PEPTIDE
@@ -114,6 +115,14 @@ class InterfaceTask(BindingTask, frozen=True, kw_only=True, tag="interface"):
             return super().scores_in(batch, rule)
         site, other = batch.scores[self.name]
         return np.stack([site + np.float32(rule.length_slope) * batch.log_length(), other])
+
+    def _best_rule(self, search: "RuleSearch") -> Rule:
+        """As many calls as there are sites. The best MCC would call nearly half of each protein."""
+        known = search.truth != NO_LABEL
+        sites = np.count_nonzero(search.truth == 0)
+        return search.best_threshold(
+            Rule(), lambda labels: -abs(np.count_nonzero(labels[known] == 0) - sites)
+        )
 
 
 def _labels(name: str, colour: str, term: str) -> tuple[Label, Label]:

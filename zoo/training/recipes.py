@@ -204,7 +204,11 @@ _HEAD = HeadRecipe(
 )
 _LEARNS_SIDES = replace(
     _HEAD,
-    embedded={task: residues * 3 // 2 for task, residues in _HEAD.embedded.items()},
+    epochs=10,
+    patience=10,
+    task_weights=_ESM_WEIGHTS | {"ss8": 7.0},
+    embedded={task: residues * 3 // 2 for task, residues in _HEAD.embedded.items()}
+    | {"phi": 1_100_000, "ss8": 3_000_000},
     teacher="esm2_150m",
     natural_membrane_residues=300_000,
 )
