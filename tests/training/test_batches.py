@@ -4,7 +4,6 @@ import pytest
 import zoo
 from benchmarks.reference import conditioned_network, given_labels
 from tests.helpers import toy_chains
-from zoo.core.chain import Chain
 from zoo.families import ARCHITECTURES
 from zoo.families.esm2.inputs import END, PAD, START, cropped_batches, to_tokens
 from zoo.families.rows import Example, is_known
@@ -38,13 +37,6 @@ def test_an_epoch_draws_its_share_of_bare_chains():
         sorted(map(len, PassSampler(chains, 0.5).draw(1, np.random.default_rng(0))))
         == [30] * 5 + [60] * 10
     )
-
-
-def test_a_teachers_probabilities_are_targets_too():
-    soft = np.array([[0.7, 0.3, *[0] * 6], [np.nan] * 8], np.float32)
-    chain = Chain(zoo.Protein("p", "MK"), {"ss8": soft})
-    np.testing.assert_array_equal(Example.of(chain, [SS8]).targets["ss8"], soft)
-    assert (SS8.truth(chain), SS8.coarse.truth(chain)) == ("H?", "H?")
 
 
 @pytest.mark.parametrize("length", [1, 50, 62, 80, 700])

@@ -93,7 +93,11 @@ def test_each_task_is_learned_from_its_own_chains(shape, tmp_path):
     export(tmp_path, tmp_path / "onnx", "onnx")
     model, (chain,) = zoo.load(tmp_path / "onnx"), binders(1, seed=200)
     assert model.tasks == ["ss8", "ss3", "dna_binding"]
-    assert model.predict(chain.protein).labels["dna_binding"] == chain.labels["dna_binding"]
+    prediction, binds = model.predict(chain.protein), DNA.true_columns([chain]) == 0
+    probability = prediction.probabilities["dna_binding"][:, 0]
+    assert probability[binds].min() > probability[~binds].max()
+    called = zip(chain.protein.sequence, prediction.labels["dna_binding"], strict=True)
+    assert {residue for residue, label in called if label == "B"} == {"R"}
     assert manifest.training["validation_accuracy"]["ss8"] > 90
 
 
@@ -126,7 +130,7 @@ def test_calibration_undoes_overconfidence_and_oversampling():
     truth = (logits + rng.gumbel(size=logits.shape)).argmax(axis=0)
     scores = log_softmax(2 * (logits + np.array([[1.5], [0]])), axis=0)
     search = RuleSearch(DNA, [], [], Batch([Scored({DNA.name: scores.T})], [DNA]), {}, False)
-    temperature, offsets = search.calibration(scores.argmax(axis=0), truth)
+    temperature, offsets = search.calibration(scores, scores.argmax(axis=0), truth)
     assert temperature == pytest.approx(2, abs=0.08)
     assert [row[0] - row[1] for row in offsets] == pytest.approx([-1.5, -1.5], abs=0.08)
 
@@ -147,25 +151,19 @@ def test_climbing_finds_the_top():
     assert climb(lambda p: -((p[0] - 1.25) ** 2) - (p[1] + 2.5) ** 2, 2) == (1.25, -2.5)
 
 
-def test_short_chains_get_the_interface_share_that_they_had_in_validation():
+def test_an_interface_rule_ignores_length_and_calls_as_many_as_there_are():
     rng, task, chains, scored = np.random.default_rng(0), "protein_binding", [], []
     for length in [50, 200, 800] * 30:
         evidence = rng.normal(-1, 1, length)
         binds = rng.logistic(size=length) < evidence - 0.7 * np.log(length / 200)
-        chains.append(
-            Chain(zoo.Protein("p", "A" * length), {task: "".join(np.where(binds, "B", "."))})
-        )
+        labels = {task: "".join(np.where(binds, "B", "."))}
+        chains.append(Chain(zoo.Protein("p", "A" * length), labels))
         scored.append(Scored({task: log_softmax(np.c_[evidence, 0 * evidence], axis=1)}))
     rules = fit_rules([PROTEIN_BINDING], chains, chains, scored, may_smooth=False)
-    assert rules[task].length_slope == pytest.approx(-0.7, abs=0.08)
-    batch = Batch(
-        [Scored({task: np.log(np.full((n, 2), 0.5))}) for n in (10, 50, 800, 5000)],
-        [PROTEIN_BINDING],
-    )
-    tiny, short, long, giant = batch.decode(rules).probabilities[task][
-        0, np.cumsum(batch.lengths) - 1
-    ]
-    assert tiny == short > 0.65 and giant == long < 0.35
+    results = Batch(scored, [PROTEIN_BINDING]).by_protein(rules)
+    calls = [own["labels"][task].count("B") for own in results]
+    assert sum(calls) == pytest.approx(sum(c.labels[task].count("B") for c in chains), rel=0.1)
+    assert sum(calls[::3]) / 50 == pytest.approx(sum(calls[2::3]) / 800, rel=0.2)
 
 
 def test_an_ss3_weight_prefers_the_likelier_class():

@@ -121,7 +121,7 @@ class InterfaceTask(BindingTask, frozen=True, kw_only=True, tag="interface"):
         known = search.truth != NO_LABEL
         sites = np.count_nonzero(search.truth == 0)
         return search.best_threshold(
-            Rule(), lambda labels: -abs(np.count_nonzero(labels[known] == 0) - sites)
+            Rule(), lambda labels: -abs(float(np.count_nonzero(labels[known] == 0) - sites))
         )
 
 

@@ -21,7 +21,8 @@ Quality = Callable[[np.ndarray], float]
 
 _FALSE_CALLS = 0.013
 """The most residues that a rule may call in proteins that have no such feature."""
-_THRESHOLDS = [eighths / 8 for eighths in range(-48, 33)]
+_THRESHOLDS = sorted((eighths / 8 for eighths in range(-48, 33)), key=abs)
+"""Of equally good ones the first is taken, and the outermost would be at the edge of failing."""
 _LEAST_GAIN = {"accuracy": 0.001, "mcc": 0.01}
 """What Viterbi decoding must add to be worth its time, where it is optional."""
 

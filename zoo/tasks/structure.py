@@ -1,5 +1,6 @@
 """Secondary structure, in DSSP's eight classes and in three, and the backbone's angles."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
@@ -22,6 +23,8 @@ _CLASSES = "HHHEECCC"
 """The three-class letter of each of HGIEBTSC."""
 _SHORTEST_RUNS = {"H": 4, "G": 3, "I": 5, "E": 2}
 """DSSP's, as a helix takes two turns and a ladder two bridges."""
+_MOST_COST_OF_RUNS = 0.02
+"""About half a point of accuracy. Labels that lose more to the shortest runs are not DSSP's."""
 _TO_THREE = str.maketrans("HGIEBTSC", _CLASSES)
 
 
@@ -92,7 +95,10 @@ class EightClassTask(LetterTask, frozen=True, kw_only=True, tag="eight_class_str
             return 3 * share_correct(search.truth, labels) + q3
 
         rules = (Rule(ss3_weight=w, keeps_shortest_runs=True) for w in (0.0, 0.15, 0.3, 0.6))
-        return search.best(rules, q8_and_q3)
+        kept = search.best(rules, q8_and_q3)
+        free = replace(kept, keeps_shortest_runs=False)
+        cost = q8_and_q3(search.choose(free)) - q8_and_q3(search.choose(kept))
+        return kept if cost < _MOST_COST_OF_RUNS else free
 
     def _own_metrics(self, pairs: Pairs) -> Scores:
         return _overlap(pairs)
