@@ -178,7 +178,7 @@ def test_a_missing_profile_is_mentioned_once_with_its_cost(caplog, esm2_8m):
     list(model.predict_many(EXAMPLES))
     model.predict("MKT")
     (message,) = caplog.messages
-    assert f"to {model.manifests[0].scores['cb513_q8']:.1f} " in message and "esm2_8m" in message
+    assert f"to {model.manifests[0].scores['cb513_q8']:.1f} " in message and "esm2_35m" in message
 
 
 def test_a_model_pickles_with_its_options():

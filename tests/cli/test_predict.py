@@ -32,12 +32,12 @@ def jsonl(*arguments, **options):
     return [json.loads(line) for line in run.stdout.splitlines()]
 
 
-def test_the_command_agrees_with_python(esm2_8m):
+def test_the_command_agrees_with_python(esm2_35m):
     run = run_zoo("predict", FASTA, "--format", "jsonl", "--tasks", "ss3")
     assert run.stderr == ""
-    for line, p in zip(run.stdout.splitlines(), esm2_8m.predict_many(EXAMPLES), strict=True):
+    for line, p in zip(run.stdout.splitlines(), esm2_35m.predict_many(EXAMPLES), strict=True):
         fields = json.loads(line)
-        assert (fields["id"], fields["model"]) == (p.id, "esm2_8m")
+        assert (fields["id"], fields["model"]) == (p.id, "esm2_35m")
         assert fields["labels"] == {"ss3": p.labels["ss3"]}
         assert fields["confidence"]["ss3"] == pytest.approx(p.confidence["ss3"], abs=0.00051)
 

@@ -6,6 +6,74 @@ import pytest
 import zoo
 from tests.helpers import EXAMPLES, GLYCOPHORIN, INSULIN, UBIQUITIN, ZIPPER, random_profile
 
+# UniProt P37840, P31109, P0A917, P0A858 and P0ADY3, and the zinc fingers of P08046.
+SYNUCLEIN = (
+    "MDVFMKGLSKAKEGVVAAAEKTKQGVAEAAGKTKEGVLYVGSKTKEGVVHGVATVAEKTKEQVTNVGGAVVTGVTAVAQKTVEGAGSIAA"
+    "ATGFVKKDQLGKNEEGAPQEGILEDMPVDPDNEAYEMPSEEGYQDYEPEA"
+)
+TAIL_ANCHORED_SNARE = (
+    "MSSSTPFDPYALSEHDEERPQNVQSKSRTAELQAEIDDTVGIMRDNINKVAERGERLTSIEDKADNLAVSAQGFKRGANRVRKAMWYKDL"
+    "KMKMCLALVIIILLVVIIVPIAVHFSR"
+)
+OMPX = (
+    "MKKIACLSALAAVLAFTAGTSVAATSTVTGGYAQSDAQGQMNKMGGFNLKYRYEEDNSPLGVIGSFTYTEKSRTASSGDYNKNQYYGITA"
+    "GPAYRINDWASIYGVVGVGYGKFQTTEYPTYKHDTSDYGFSYGAGLQFNPMENVALDFSYEQSRIRSVDVGTWIAGVGYRF"
+)
+ISOMERASE = (
+    "MRHPLVMGNWKLNGSRHMVHELVSNLRKELAGVAGCAVAIAPPEMYIDMAKREAEGSHIMLGAQNVDLNLSGAFTGETSAAMLKDIGAQY"
+    "IIIGHSERRTYHKESDELIAKKFAVLKEQGLTPVLCIGETEAENEAGKTEEVCARQIDAVLKTQGAAAFEGAVIAYEPVWAIGTGKSATP"
+    "AQAQAVHKFIRDHIAKVDANIAEQVIIQYGGSVNASNAAELFAQPDIDGALVGGASLKADAFAVIVKAAEAAKQA"
+)
+RIBOSOMAL_PROTEIN = (
+    "MIQEQTMLNVADNSGARRVMCIKVLGGSHRRYAGVGDIIKITIKEAIPRGKVKKGDVLKAVVVRTKKGVRRPDGSVIRFDGNACVLLNNN"
+    "SEQPIGTRIFGPVTRELRSEKFMKIISLAPEVL"
+)
+ZINC_FINGERS = (
+    "MERPYACPVESCDRRFSRSDELTRHIRIHTGQKPFQCRICMRNFSRSDHLTTHIRTHTGEKPFACDICGRKFARSDERKRHTKIHLRQKD"
+)
+
+
+@pytest.fixture(params=["esm2_35m"])
+def labels_of(request):
+    return lambda sequence: request.getfixturevalue(request.param).predict(sequence).labels
+
+
+def test_sides_and_strands(labels_of):
+    assert re.fullmatch("I+M+O+", labels_of(TAIL_ANCHORED_SNARE)["topology"])
+    assert re.fullmatch("S+(I+B+O+B+){4}I*", labels_of(OMPX)["topology"])
+
+
+def test_disorder(labels_of):
+    assert labels_of(SYNUCLEIN)["disorder"].count("D") > 100
+    assert "D" not in labels_of(ISOMERASE)["disorder"][5:-5]
+    glycophorin = labels_of(GLYCOPHORIN)
+    assert ("M", "D") not in zip(glycophorin["topology"], glycophorin["disorder"], strict=True)
+
+
+def test_a_protein_binds_only_what_it_binds(labels_of):
+    def partners(sequence):
+        labels = labels_of(sequence)
+        return [own for own in ("dna", "rna", "metal") if "B" in labels[f"{own}_binding"]]
+
+    assert partners(ZINC_FINGERS) == ["dna", "metal"]
+    assert partners(RIBOSOMAL_PROTEIN) == ["rna"]
+    assert partners(ISOMERASE) == partners(UBIQUITIN) == []
+
+
+def test_an_interface_stays_in_a_fusion(esm2_35m):
+    predictions = esm2_35m.predict_many([UBIQUITIN, ISOMERASE + "GSGS" + UBIQUITIN])
+    alone, fused = (p.probabilities["protein_binding"][-76:, 0] for p in predictions)
+    assert np.corrcoef(alone, fused)[0, 1] > 0.7
+    assert fused.mean() == pytest.approx(alone.mean(), rel=0.25)
+
+
+def test_the_geometry_of_a_helix_and_a_strand(esm2_35m):
+    values, helix, strand = esm2_35m.predict(UBIQUITIN).values, slice(23, 32), slice(2, 6)
+    assert np.allclose(values["phi"][helix], -63, atol=15)
+    assert np.allclose(values["psi"][helix], -42, atol=15)
+    assert np.allclose(values["psi"][strand], 130, atol=30)
+    assert values["rsa"][25] < 0.15 < 0.4 < values["rsa"][31]  # Val26 is buried, Asp32 exposed.
+
 
 def test_known_proteins_get_their_features(many_task_model):
     proteins = [GLYCOPHORIN, INSULIN, ZIPPER, UBIQUITIN]

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import keras
 
 EXAMPLE_FASTA = Path(__file__).parent.with_name("example.fasta")
-DEFAULT_MODEL = "esm2_8m"
+DEFAULT_MODEL = "esm2_35m"
 DEFAULT_PROFILE_MODEL = "cnn_ensemble"
 ModelName = str | os.PathLike[str]
 Member = tuple[Path, Manifest]

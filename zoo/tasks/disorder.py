@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from zoo.tasks.base import Column, Rule
-from zoo.tasks.letters import Label, LetterTask
+from zoo.tasks.letters import Label, LetterTask, of_letters
+from zoo.tasks.membrane import TOPOLOGY
 
 if TYPE_CHECKING:
-    from zoo.tasks.labelling import Batch
+    from zoo.tasks.labelling import Batch, Results
 
 
 class RegionTask(LetterTask, frozen=True, kw_only=True, tag="regions"):
@@ -16,6 +17,19 @@ class RegionTask(LetterTask, frozen=True, kw_only=True, tag="regions"):
 
     half_window: int
     """Log-odds are averaged over so many residues on each side, the nearer ones weighing more."""
+    not_in: tuple[str, str] = ("", "")
+    """A task that is decoded earlier, and those of its letters that rule a finding out."""
+
+    def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
+        super().decode(batch, rule, results)
+        name, letters = self.not_in
+        if name in results.labels:
+            (other,) = of_letters([batch.tasks[name]])
+            columns = other.encode(letters)
+            results.labels[self.name][np.isin(results.labels[name], columns)] = 1
+            elsewhere = 1 - results.probabilities[name][columns].sum(axis=0)
+            found = results.probabilities[self.name][0] * elsewhere.clip(0)
+            results.probabilities[self.name] = np.stack([found, 1 - found])
 
     def scores_in(self, batch: "Batch", rule: Rule) -> np.ndarray:
         log_odds = np.subtract(*batch.scores[self.name])
@@ -42,4 +56,5 @@ DISORDER = RegionTask(
     summary_rank=110,
     has_last_columns=True,
     half_window=10,
+    not_in=(TOPOLOGY.name, "MB"),
 )

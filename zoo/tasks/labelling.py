@@ -55,7 +55,7 @@ class Batch:
         }
         for head in heads:
             head.reconcile(self.scores)
-        self._tasks = reported_tasks(heads)
+        self.tasks = reported_tasks(heads)
         decoded = [head for head in heads if head.is_reported and head.name in self.scores]
         self.decoding_order = sorted(decoded, key=lambda head: not head.is_decoded_first)
         paths = [protein.path for protein in proteins if protein.path is not None]
@@ -78,7 +78,7 @@ class Batch:
         results = self.decode(rules)
         texts = {
             task.name: task.spell(results.labels[task.name])
-            for task in of_letters(self._tasks.values())
+            for task in of_letters(self.tasks.values())
             if task.name in results.labels
         }
         for start, end in pairwise(accumulate(self.lengths.tolist(), initial=0)):
@@ -88,5 +88,5 @@ class Batch:
                     name: results.probabilities[name][:, start:end].T.copy() for name in texts
                 },
                 "values": {name: x[start:end].copy() for name, x in results.values.items()},
-                "tasks": self._tasks,
+                "tasks": self.tasks,
             }
