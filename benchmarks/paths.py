@@ -98,7 +98,8 @@ def _formats(proteins: Proteins, folder: Path) -> dict[str, Any]:
     times, residues = median_seconds(jobs, 1), count_residues(proteins)
     least = float(np.median([taken for name, taken in times.items() if name not in FORMATS]))
     shares = {name: round(least / times[name], 3) for name in FORMATS}
-    return {"residues": residues, "bare": round(residues / least), "shares": shares}
+    rate = round(residues / least)
+    return {"model": DEFAULT_MODEL, "residues": residues, "bare": rate, "shares": shares}
 
 
 def _bare_calls(proteins: Proteins) -> Callable[[], object]:

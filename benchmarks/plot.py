@@ -12,7 +12,7 @@ _SERIES = {
     "cb513_profiles": ("with a profile", "#d55e00", "s"),
 }
 _ENSEMBLES = ("cnn_ensemble", "conditioned_cnn_ensemble")
-_LABEL_BELOW = ("conditioned_cnn", "conditioned_cnn_ensemble", "multitask")
+_LABEL_BELOW = ("conditioned_cnn", "conditioned_cnn_ensemble", "esm2_35m", "multitask")
 """Above their points, these would run into a neighbour."""
 
 
@@ -34,7 +34,7 @@ def plot_choice(path: Path) -> None:
     axes.set(xscale="log", xlabel="Residues a second on two cores, without the profile search")
     axes.set_ylabel("Q8 on CB513")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.margins(0.15)
+    axes.margins(0.22, 0.15)
     axes.grid(alpha=0.25)
     figure.legend(loc="outside upper center", ncols=2, frameon=False)
     figure.savefig(path, dpi=110)
