@@ -23,7 +23,7 @@ from zoo.tasks.structure import ss3_labels
 
 
 def test_the_shipped_models_are_listed():
-    others = ["cnn_ensemble", "conditioned_cnn_ensemble", "esm2_150m", "esm2_650m"]
+    others = ["cnn_ensemble", "conditioned_cnn_ensemble", "esm2_35m", "esm2_150m", "esm2_650m"]
     assert zoo.list_models() == sorted([*SMALL_MODELS, *others])
 
 

@@ -161,7 +161,8 @@ def test_a_kill_while_a_folder_is_filled_mixes_nothing_and_resumes(
                 os.kill(os.getpid(), 9)
         pathlib.Path.replace = replace_and_die
         zoo.cli.main()"""
-    command = [sys.executable, "-c", killed, "predict", "-", "-f", "ss2", "-o", folder]
+    options = ["-m", "esm2_8m", "-f", "ss2", "-o", folder]
+    command = [sys.executable, "-c", killed, "predict", "-", *options]
     assert subprocess.run(command, input="".join(RECORDS), text=True).returncode == -9
     assert {path.read_text()[:9] for path in folder.glob("*.ss2")} == {"# PSIPRED"}
     assert finish(folder, "-f", "ss2", "--resume").stderr == "zoo: resuming after 12 proteins\n"
