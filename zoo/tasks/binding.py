@@ -1,6 +1,6 @@
 """The residues that bind DNA, RNA, a metal or another protein."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -65,13 +65,12 @@ class BindingTask(LetterTask, frozen=True, kw_only=True, tag="binding"):
 
     def _evidence(self, batch: "Batch") -> np.ndarray:
         """For each protein: its expected count of sites, and each gate head's mean log-odds."""
-        starts = np.cumsum(batch.lengths) - batch.lengths
-        sites = np.add.reduceat(np.exp(batch.scores[self.name][0], dtype=float), starts)
+        sites = np.add.reduceat(np.exp(batch.scores[self.name][0], dtype=float), batch.starts)
         columns = [np.log(sites + 0.01)]
         for head in (self.gate.name if self.gate else "", self.rival):
             if head in batch.scores:
                 log_odds = np.subtract(*batch.scores[head], dtype=float)
-                columns.append(np.add.reduceat(log_odds, starts) / batch.lengths)
+                columns.append(np.add.reduceat(log_odds, batch.starts) / batch.lengths)
         return np.stack(columns, axis=1)
 
     def lesson(self, outputs: np.ndarray, prediction: "Prediction") -> np.ndarray:
@@ -87,10 +86,9 @@ class BindingTask(LetterTask, frozen=True, kw_only=True, tag="binding"):
         lacks = search.lacks_findings
         if min(lacks.sum(), (~lacks).sum()) < FEWEST_CHAINS:
             return super()._best_rule(search)
-        starts = np.cumsum(search.batch.lengths) - search.batch.lengths
 
         def quality(labels: np.ndarray) -> float:
-            false_alarms = np.logical_or.reduceat(labels == 0, starts)[lacks].mean()
+            false_alarms = np.logical_or.reduceat(labels == 0, search.batch.starts)[lacks].mean()
             return search.quality(labels) - 100 * max(0.0, false_alarms - _FALSE_ALARMS)
 
         rules = [Rule()]
@@ -125,8 +123,16 @@ class InterfaceTask(BindingTask, frozen=True, kw_only=True, tag="interface"):
         )
 
 
-def _labels(name: str, colour: str, term: str) -> tuple[Label, Label]:
-    return Label("B", name, colour, term), Label(".", "none")
+def _sites(name: str, title: str, colour: str, term: str) -> dict[str, Any]:
+    """The fields that every task of binding sites declares alike."""
+    return {
+        "name": name,
+        "labels": (Label("B", title, colour, term), Label(".", "none")),
+        "rare": "B",
+        "synonyms": ("10", "B."),
+        "summary": (Column(name, "share", "B"),),
+        "not_in": SIGNAL_PEPTIDE.name,
+    }
 
 
 BINDS_DNA, BINDS_RNA = (
@@ -140,48 +146,28 @@ BINDS_DNA, BINDS_RNA = (
     for acid in ("dna", "rna")
 )
 DNA_BINDING = BindingTask(
-    name="dna_binding",
+    **_sites("dna_binding", "binds DNA", "#cc79a7", "polypeptide_DNA_contact"),
     subject="nucleic_acid_binding",
-    labels=_labels("binds DNA", "#cc79a7", "polypeptide_DNA_contact"),
-    rare="B",
-    synonyms=("10", "B."),
-    summary=(Column("dna_binding", "share", "B"),),
     summary_rank=50,
     gate=BINDS_DNA,
     rival=BINDS_RNA.name,
-    not_in=SIGNAL_PEPTIDE.name,
 )
 RNA_BINDING = BindingTask(
-    name="rna_binding",
+    **_sites("rna_binding", "binds RNA", "#882255", "polypeptide_binding_motif"),
     subject="nucleic_acid_binding",
-    labels=_labels("binds RNA", "#882255", "polypeptide_binding_motif"),
-    rare="B",
-    synonyms=("10", "B."),
-    summary=(Column("rna_binding", "share", "B"),),
     summary_rank=120,
     has_last_columns=True,
     gate=BINDS_RNA,
     rival=BINDS_DNA.name,
-    not_in=SIGNAL_PEPTIDE.name,
 )
 METAL_BINDING = BindingTask(
-    name="metal_binding",
+    **_sites("metal_binding", "binds a metal", "#117733", "polypeptide_metal_contact"),
     subject="metals",
-    labels=_labels("binds a metal", "#117733", "polypeptide_metal_contact"),
-    rare="B",
-    synonyms=("10", "B."),
-    summary=(Column("metal_binding", "share", "B"),),
     summary_rank=130,
     has_last_columns=True,
-    not_in=SIGNAL_PEPTIDE.name,
 )
 PROTEIN_BINDING = InterfaceTask(
-    name="protein_binding",
+    **_sites("protein_binding", "binds protein", "#e69f00", "protein_protein_contact"),
     subject="interfaces",
-    labels=_labels("binds protein", "#e69f00", "protein_protein_contact"),
-    rare="B",
-    synonyms=("10", "B."),
-    summary=(Column("protein_binding", "share", "B"),),
     summary_rank=60,
-    not_in=SIGNAL_PEPTIDE.name,
 )

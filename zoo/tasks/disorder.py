@@ -33,7 +33,7 @@ class RegionTask(LetterTask, frozen=True, kw_only=True, tag="regions"):
 
     def scores_in(self, batch: "Batch", rule: Rule) -> np.ndarray:
         log_odds = np.subtract(*batch.scores[self.name])
-        proteins = np.split(log_odds, np.cumsum(batch.lengths)[:-1])
+        proteins = np.split(log_odds, batch.starts[1:])
         smooth = np.concatenate([self._averaged(own) for own in proteins], dtype=np.float32)
         return np.stack([smooth, np.zeros_like(smooth)])
 

@@ -49,6 +49,7 @@ def reported_tasks(heads: Sequence[Task]) -> dict[str, Task]:
 class Batch:
     def __init__(self, proteins: Sequence[Scored], heads: Sequence[Task]) -> None:
         self.lengths = np.array([len(protein.heads[heads[0].name]) for protein in proteins])
+        self.starts = np.cumsum(self.lengths) - self.lengths
         self.scores = {
             head.name: head.to_scores(np.concatenate([p.heads[head.name] for p in proteins]))
             for head in heads

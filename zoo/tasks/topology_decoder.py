@@ -20,7 +20,7 @@ _CUT = NONE + 1
 _ROWS = {"S": SIGNAL, "C": _CUT, "M": HELIX, "R": REENTRANT} | dict.fromkeys("BDE", STRAND)
 _ROWS |= dict.fromkeys(".mbde", NONE)
 _ODD_BARREL = -20.0
-"""The score of ending a barrel on an odd strand. A clear strand scores more, as VDAC's 19th."""
+"""The score of ending a barrel on an odd strand. A clear strand scores more."""
 _WHOLE_BARREL = 8
 """The fewest strands with which one chain closes a barrel."""
 
