@@ -9,7 +9,8 @@ from zoo.core.chain import Chain
 from zoo.core.sequence import AMINO_ACIDS
 from zoo.data import catalogue, homology, splits
 from zoo.data.sets import binding, cullpdb, disorder, flip, pisces, qi, scannet, tmbed, uniswiss
-from zoo.tasks import HEADS, SS8, TASKS
+from zoo.families import ARCHITECTURES
+from zoo.tasks import HEADS, PROFILE, SS8, TASKS
 
 FAMILIES = [a + b for a in AMINO_ACIDS[:15] for b in AMINO_ACIDS[:15]]
 BARRED = FAMILIES[-9:]
@@ -128,6 +129,29 @@ def test_a_teacher_gives_no_target_that_a_true_label_could_not(monkeypatch):
         held_out = families(test + split.validation, task.subject)
         taught = {chain.protein.id for chain in split.training if task.name in chain.lessons}
         assert taught == set(FAMILIES) - set(BARRED) - held_out, task.name
+
+
+def test_a_student_validates_on_families_that_neither_it_nor_its_teacher_learned(monkeypatch):
+    from zoo.training import public_data
+    from zoo.training.recipes import RECIPES
+
+    class Teacher:
+        heads, embedded, seed = HEADS, MappingProxyType({}), 3
+
+        def __init__(self, name):
+            shape = ARCHITECTURES["esm2_150m"]
+            self.manifest = SimpleNamespace(kept_from={"cb513": "full"}, architecture=shape)
+
+        def lessons(self, chains):
+            return [{task.name: np.zeros((3, task.width)) for task in HEADS} for _ in chains]
+
+    monkeypatch.setattr(public_data, "Teacher", Teacher)
+    split, _ = public_data.public_data([SS8], RECIPES["student"]["cnn"], 0, STAND_INS)
+    teachers = catalogue.public_split(HEADS, Teacher.seed, stand_ins=STAND_INS)[0]
+    training, validation = ({chain.protein.id for chain in part} for part in split)
+    assert validation and not validation & families(teachers.training, SS8.subject)
+    assert training == set(FAMILIES) - set(BARRED) - validation
+    assert all({"ss8", PROFILE.name} <= chain.lessons.keys() for chain in split.training)
 
 
 def test_a_test_set_that_trains_is_recorded_as_such(monkeypatch):

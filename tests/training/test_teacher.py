@@ -32,7 +32,7 @@ def test_lessons_are_what_the_model_predicts_and_are_kept(esm2_35m, monkeypatch)
     assert np.median(PHI.errors(angles, ubiquitin.values["phi"])) < 2
 
 
-def test_only_a_frozen_backbone_teaches():
+def test_only_a_language_model_teaches():
     with pytest.raises(zoo.InputError, match="cnn cannot teach"):
         Teacher("cnn")
 

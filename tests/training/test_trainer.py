@@ -55,6 +55,16 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
         trainer(replace(RECIPE, dropout=0.1)).fit(tmp_path / "killed")
 
 
+def test_passes_multiply_the_steps_of_an_epoch(tmp_path):
+    steps = []
+    for passes in (1, 3):
+        recipe = replace(RECIPE, epochs=1, passes=passes)
+        trainer = Trainer(tiny_architecture(conditioned=False), recipe, SPLIT)
+        trainer.fit(tmp_path / str(passes))
+        steps.append(int(trainer.model.optimizer.iterations.numpy()))
+    assert steps[1] == 3 * steps[0] > 0
+
+
 def test_early_stopping_keeps_the_best_epoch(tmp_path, monkeypatch):
     recipe = replace(RECIPES["paper"]["cnn"], batch_residues=400, patience=2)
     trainer = Trainer(tiny_architecture(conditioned=False), recipe, SPLIT, seed=0)

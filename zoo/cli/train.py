@@ -35,9 +35,10 @@ def train(
         typer.Option(help="A name for your labels, or one of zoo's tasks.", show_default="label"),
     ] = None,
     recipe: Annotated[
-        Literal["default", "paper", "member", "frozen"],
+        Literal["default", "student", "paper", "member", "frozen", "fine_tune"],
         typer.Option(
-            help="paper: Busia & Jaitly's. member: for an ensemble. frozen: the head alone."
+            help="student: of a language model. paper: Busia & Jaitly's. "
+            "member: for an ensemble. frozen: the head alone. fine_tune: all weights, on a GPU."
         ),
     ] = "default",
     change: Annotated[

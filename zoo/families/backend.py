@@ -1,13 +1,36 @@
 """What Keras has no portable call for."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cache
+from statistics import fmean
 from typing import Any
 
 import keras
 
 Tensors = dict[str, Any]
 _WORTH_ROUNDING = 100
+
+
+@cache
+def is_on_gpu() -> bool:
+    if keras.backend.backend() == "jax":
+        import jax
+
+        return jax.default_backend() == "gpu"
+    import tensorflow as tf
+
+    return bool(tf.config.list_physical_devices("GPU"))
+
+
+def train_on_batches(model: keras.Model, batches: Iterable[tuple[Tensors, Tensors]]) -> float:
+    """Take a step on each batch, and return the mean loss."""
+    if keras.backend.backend() == "jax":
+        # Unlike `train_on_batch`, this does not wait for each step's result.
+        history = model.fit((batch for batch in batches), shuffle=False, verbose=0).history
+        return float(history["loss"][0])
+    # On TensorFlow, `fit` would take the shape of all batches from the first two.
+    return fmean(float(model.train_on_batch(*b, return_dict=True)["loss"]) for b in batches)
 
 
 def kernel_product(x: Any, kernel: Any) -> Any:

@@ -9,7 +9,7 @@ from keras import ops
 
 from zoo.core.features import NO_SEQUENCE, PROFILE_LIMIT
 from zoo.core.sequence import AMINO_ACIDS
-from zoo.families.backend import kernel_product
+from zoo.families.backend import is_on_gpu, kernel_product
 from zoo.families.fourier import fourier_conv
 from zoo.tasks.base import Task
 
@@ -134,9 +134,9 @@ class MultiScaleConv(keras.Layer):
             kernels = [self.limit.centre(kernel) for kernel in kernels]
         margins = [(self.span - width) // 2 for width in self.widths]
         scales = list(zip(kernels, margins, strict=True))
-        # Below this size the transforms cost more than they save.
+        # Below this size, and on a GPU, the transforms cost more than they save.
         wide = self.span >= (2 if min(x.shape[-1], self.bias.shape[0]) >= 128 else 15)
-        if training and wide and x.shape[1] is not None:
+        if training and wide and x.shape[1] is not None and not is_on_gpu():
             padded = [ops.pad(kernel, [(m, m), (0, 0), (0, 0)]) for kernel, m in scales]
             return fourier_conv(x, ops.concatenate(padded, axis=-1)) + self.bias
         outputs = [self._convolve(x[:, m:-m] if m else x, kernel) for kernel, m in scales]

@@ -8,6 +8,7 @@ import numpy as np
 from zoo.core.chain import Chain
 from zoo.core.features import Arrays, Features, Packing, encode
 from zoo.tasks.base import Task
+from zoo.tasks.profile import PROFILE
 
 Rows = tuple[Arrays, Arrays]
 """Inputs by name, and targets by task."""
@@ -20,6 +21,8 @@ class Example(NamedTuple):
     has_profile: bool
     context: np.ndarray | None = None
     """The labels that a conditioned network is shown, if they are not the true ones."""
+    predicted_profile: np.ndarray | None = None
+    """A teacher's, on the scale of its output."""
 
     @classmethod
     def of(cls, chain: Chain, tasks: Sequence[Task], teacher_share: float = 0.0) -> "Example":
@@ -27,7 +30,8 @@ class Example(NamedTuple):
         for task in tasks:
             if (lesson := chain.lessons.get(task.name)) is not None:
                 targets[task.name] = task.mixed(targets[task.name], lesson, teacher_share)
-        return cls(encode(chain.protein), targets, chain.protein.profile is not None)
+        has_profile, predicted = chain.protein.profile is not None, chain.lessons.get(PROFILE.name)
+        return cls(encode(chain.protein), targets, has_profile, predicted_profile=predicted)
 
 
 def is_known(targets: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The parts that the trainer composes, for each kind of recipe."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,16 +9,18 @@ import numpy as np
 
 from zoo.artifacts.backbone import checkpoint_weights
 from zoo.artifacts.hub import checkpoint
+from zoo.core.chain import Chain
 from zoo.core.errors import InputError
 from zoo.core.features import Arrays
 from zoo.data.splits import Split
 from zoo.families.base import Architecture
 from zoo.families.keras_weights import get_weights, set_weights
 from zoo.families.layers import KernelLimit
-from zoo.tasks import HEADS
+from zoo.tasks import HEADS, PROFILE
 from zoo.training import objectives
-from zoo.training.batchers import Batcher, Noise
+from zoo.training.batchers import Batcher, Noise, Transform
 from zoo.training.frozen import FrozenBackbone
+from zoo.training.made_up import MadeUpProfiles
 from zoo.training.natural import proteome_embedding
 from zoo.training.objectives import Objective, Scorer
 from zoo.training.recipes import SIDE_TASKS, CnnRecipe, HeadRecipe, MultitaskRecipe, Recipe
@@ -40,7 +42,8 @@ class Plan:
     sampler: Sampler
     batcher: Batcher
     objectives: list[Objective]
-    epoch_steps: int
+    batch_count: int
+    """Over all epochs, roughly."""
     initial_weights: Callable[[], Arrays]
     """What the network begins with, where the starting model has nothing."""
     validate: Callable[[], float]
@@ -64,10 +67,14 @@ def make_plan(
     return _whole_network(architecture, recipe, split, seed, start)
 
 
-def _noisy_batcher(architecture: Architecture, recipe: Recipe) -> Batcher:
+def _noisy_batcher(architecture: Architecture, recipe: Recipe, chains: Sequence[Chain]) -> Batcher:
     heads = architecture.heads
     noise = Noise(heads, recipe.profile_dropout, recipe.profile_noise, recipe.residue_dropout)
-    return Batcher(heads, recipe.batch_residues, architecture.batches, [noise])
+    transforms: list[Transform] = [noise]
+    if architecture.takes_profile and any(PROFILE.name in chain.lessons for chain in chains):
+        transforms.insert(0, MadeUpProfiles(chains))
+    size, share = recipe.batch_residues, recipe.teacher_share
+    return Batcher(heads, size, architecture.batches, transforms, teacher_share=share)
 
 
 def _one_task(architecture: Architecture, recipe: CnnRecipe, split: Split, seed: int) -> Plan:
@@ -77,10 +84,16 @@ def _one_task(architecture: Architecture, recipe: CnnRecipe, split: Split, seed:
     trained = architecture.changed(heads=(task, *side_tasks))
     limit = KernelLimit(recipe.max_norm, recipe.centred_kernels)
     model = trained.build(recipe.dropout, dense_limit=limit)
-    sampler = PassSampler(split.training, recipe.bare_chain_share)
-    batcher = _noisy_batcher(trained, recipe)
-    rng = np.random.default_rng(0)
-    epoch_steps = len(batcher.batches(sampler.draw(1, rng), rng))
+    sampler = PassSampler(split.training, recipe, seed)
+    batcher = _noisy_batcher(trained, recipe, split.training)
+
+    def batches_in(epoch: int) -> int:
+        rng = np.random.default_rng(0)
+        return len(batcher.batches(sampler.draw(epoch, rng), rng))
+
+    batch_count = recipe.epochs * (first_batches := batches_in(1))
+    if real_epochs := min(recipe.real_epochs, recipe.epochs):
+        batch_count -= real_epochs * (first_batches - batches_in(recipe.epochs))
     score: Scorer = partial(score_chains, model, architecture)
     quick_score = score
     if step := architecture.build_step():
@@ -97,7 +110,7 @@ def _one_task(architecture: Architecture, recipe: CnnRecipe, split: Split, seed:
         sampler,
         batcher,
         [Objective(own, weight, is_mean=True) for own, weight in weights.items()],
-        epoch_steps,
+        batch_count,
         initial_weights=lambda: _papers_weights(model, seed) if as_in_the_paper else {},
         validate=partial(objectives.single_task_score, task, split.validation, quick_score),
         score=score,
@@ -119,6 +132,8 @@ def _papers_weights(model: keras.Model, seed: int) -> Arrays:
 def _whole_network(
     architecture: Architecture, recipe: MultitaskRecipe, split: Split, seed: int, start: Start
 ) -> Plan:
+    if architecture.is_frozen:
+        architecture = architecture.changed(frozen=False)
     model = architecture.build(recipe.dropout)
 
     def pretrained() -> Arrays:
@@ -129,7 +144,7 @@ def _whole_network(
             return {"embedding.table": proteome_embedding(width, recipe.natural_windows, seed)}
         return {}
 
-    batcher = replace(_noisy_batcher(architecture, recipe), teacher_share=recipe.teacher_share)
+    batcher = _noisy_batcher(architecture, recipe, split.training)
     score = partial(score_chains, model, architecture)
     return _many_tasks(architecture, recipe, split, seed, model, batcher, score, pretrained)
 
@@ -203,7 +218,7 @@ def _many_tasks(
         sampler,
         batcher,
         scaled,
-        epoch_steps=len(sample),
+        batch_count=recipe.epochs * len(sample),
         initial_weights=lambda: output_layers | pretrained(),
         validate=lambda: objectives.explained_share(
             model, heads, sampler.weights, batcher.feed(validation)

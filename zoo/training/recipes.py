@@ -42,6 +42,12 @@ class Recipe:
     """The largest standard deviation of the noise added to a chain's log-odds."""
     residue_dropout: Share = 0.0
     """The share of residues that are shown as unknown."""
+    passes: PositiveInt = 1
+    """An epoch goes over its batches so often. A GPU uses them up faster than they are made."""
+    teacher: str = ""
+    """A language model, by its name or folder."""
+    teacher_share: Share = 0.0
+    """The share of the teacher's targets beside true ones. Where there are none, it has all."""
 
     holds_out_every_test: ClassVar[bool] = True
     """If not, the public sets are kept only from CB513 and TS115."""
@@ -66,14 +72,10 @@ class MultitaskRecipe(Recipe):
     """How many windows the natural-protein task trains the embedding on first."""
     embedded: dict[str, PositiveInt] = field(default_factory=dict)
     """The residues to choose for each task, beyond those of the tasks before it. Empty: all."""
-    teacher: str = ""
-    """A model with a frozen backbone, by its name or folder."""
     natural_membrane_residues: NonNegativeInt = 0
     """Of natural membrane proteins, whose topology is the teacher's."""
-    teacher_share: Share = 0.0
-    """Above zero, the teacher labels its chains for every task, with this share beside a truth."""
     natural_residues: NonNegativeInt = 0
-    """Of other natural proteins, which it then labels too."""
+    """Of other natural proteins, which it labels for every task if `teacher_share` is set."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +93,14 @@ class CnnRecipe(Recipe):
     side_task_weight: NonNegativeFloat = 0.0
     """The loss weight of each accessibility task. Their heads are dropped after training."""
     bare_chain_share: NonNegativeFloat = 0.0
-    """Chains that have no profile to add to each epoch, as a share of those that have one."""
+    """Chains that have no profile to add to each epoch, as a share of those that have one.
+
+    With a teacher, they get made-up profiles.
+    """
+    bare_chain_pool: Share = 1.0
+    """The share of those chains that a run draws from, so that members learn from their own."""
+    real_epochs: NonNegativeInt = 0
+    """The last epochs hold only chains with real profiles."""
     sampling_start: Share = 0.4
     sampling_rise: tuple[Share, PositiveInt] = (0.1, 750_000)
     """(amount, every so many steps)."""
@@ -142,6 +151,22 @@ _CONDITIONED = replace(
 _MEMBER = replace(_CNN, epochs=10, dropout=0.03, weight_decay=0.3, bare_chain_share=0.25)
 _CONDITIONED_MEMBER = replace(
     _MEMBER, epochs=2, learning_rate=7e-4, sampling_start=0.85, sampling_limit=0.85
+)
+_CNN_STUDENT = replace(
+    _CNN,
+    epochs=24,
+    patience=24,
+    real_epochs=4,
+    batch_residues=8_184,
+    dropout=0.1,
+    weight_decay=0.1,
+    teacher="esm2_150m",
+    teacher_share=0.6,
+    bare_chain_share=2.0,
+    profile_dropout=0.08,
+)
+_CONDITIONED_STUDENT = replace(
+    _CNN_STUDENT, epochs=8, real_epochs=2, learning_rate=1e-3, sampling_start=0.85
 )
 _MULTITASK = MultitaskRecipe(
     epochs=20,
@@ -202,6 +227,11 @@ _HEAD = HeadRecipe(
         "protein_binding": 280_000,
     },
 )
+_TEACHER = replace(
+    _HEAD,
+    task_weights=_ESM_WEIGHTS | {"ss8": 6.0},
+    embedded=_HEAD.embedded | {"phi": 900_000, "ss8": 1_900_000},
+)
 _LEARNS_SIDES = replace(
     _HEAD,
     epochs=10,
@@ -223,6 +253,18 @@ _FINE_TUNE = replace(
     weight_decay=0.05,
     dropout=0.05,
 )
+_ON_A_GPU = replace(
+    MultitaskRecipe(**asdict(_LEARNS_SIDES)),
+    epochs=14,
+    patience=14,
+    epoch_residues=2_000_000,
+    batch_residues=7_680,
+    learning_rate=1e-4,
+    weight_decay=0.05,
+    dropout=0.1,
+    residue_dropout=0.03,
+    embedded={},
+)
 
 RECIPES: dict[str, dict[str, Recipe]] = {
     "default": {
@@ -234,10 +276,16 @@ RECIPES: dict[str, dict[str, Recipe]] = {
         "multitask": _MULTITASK,
         "esm2_8m": _FINE_TUNE,
         "esm2_35m": _LEARNS_SIDES,
-        "esm2_150m": _HEAD,
+        "esm2_150m": _TEACHER,
         "esm2_650m": _HEAD,
     },
     "member": {"cnn": _MEMBER, "conditioned_cnn": _CONDITIONED_MEMBER},
+    "student": {
+        "window_mlp": _CNN_STUDENT,
+        "cnn": _CNN_STUDENT,
+        "conditioned_cnn": _CONDITIONED_STUDENT,
+    },
+    "fine_tune": {"esm2_8m": replace(_ON_A_GPU, epochs=20, patience=20), "esm2_35m": _ON_A_GPU},
     "frozen": {"esm2_8m": _STUDENT, "esm2_35m": _LEARNS_SIDES},
     "paper": {
         "window_mlp": replace(
@@ -252,9 +300,11 @@ RECIPES: dict[str, dict[str, Recipe]] = {
 def for_own_data(recipe: Recipe, residues: int) -> Recipe:
     """For one task, with an epoch of one pass, and enough steps also on a small set."""
     batch = min(recipe.batch_residues, max(256, residues // 40))
-    recipe = replace(recipe, batch_residues=batch, epochs=20, patience=8)
+    recipe = replace(
+        recipe, batch_residues=batch, epochs=20, patience=8, teacher="", teacher_share=0.0
+    )
     if isinstance(recipe, CnnRecipe):
-        return replace(recipe, side_task_weight=0.0, bare_chain_share=0.0)
+        return replace(recipe, side_task_weight=0.0, bare_chain_share=0.0, real_epochs=0)
     assert isinstance(recipe, MultitaskRecipe)
     return replace(
         recipe,
@@ -265,8 +315,6 @@ def for_own_data(recipe: Recipe, residues: int) -> Recipe:
         profile_share=None,
         natural_windows=0,
         embedded={},
-        teacher="",
-        teacher_share=0.0,
     )
 
 

@@ -1,6 +1,7 @@
 """Which chains each epoch holds."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Protocol
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from zoo.core.chain import Chain
 from zoo.tasks.base import Task
 from zoo.tasks.metrics import FEWEST_CHAINS
-from zoo.training.recipes import MultitaskRecipe
+from zoo.training.recipes import CnnRecipe, MultitaskRecipe
 
 _EPOCHS_A_PASS = 4
 
@@ -21,19 +22,22 @@ class Sampler(Protocol):
 
 
 class PassSampler:
-    """Every chain that has a profile, and `bare_share` times as many of the others."""
+    """Every chain that has a profile and, but for the last epochs, a share of the others."""
 
     partial_epochs = 0
 
-    def __init__(self, chains: Sequence[Chain], bare_share: float) -> None:
+    def __init__(self, chains: Sequence[Chain], recipe: CnnRecipe, seed: int) -> None:
         self._profiled = [chain for chain in chains if chain.protein.profile is not None]
-        self._bare = [chain for chain in chains if chain.protein.profile is None]
-        self._bare_count = (
-            round(bare_share * len(self._profiled)) if self._profiled else len(chains)
-        )
+        bare = [chain for chain in chains if chain.protein.profile is None]
+        in_pool = np.random.default_rng(seed).random(len(bare)) < recipe.bare_chain_pool
+        self._bare = list(compress(bare, in_pool))
+        self._bare_count = round(recipe.bare_chain_share * len(self._profiled))
+        self._last_mixed_epoch = recipe.epochs - recipe.real_epochs
 
     def draw(self, epoch: int, rng: np.random.Generator) -> list[Chain]:
-        bare = [self._bare[index] for index in rng.permutation(len(self._bare))[: self._bare_count]]
+        bare = [self._bare[index] for index in rng.permutation(len(self._bare))]
+        if self._profiled:
+            bare = bare[: self._bare_count] if epoch <= self._last_mixed_epoch else []
         drawn = self._profiled + bare
         return [drawn[index] for index in rng.permutation(len(drawn))]
 

@@ -9,7 +9,7 @@ import numpy as np
 from zoo.core.chain import Chain
 from zoo.core.features import Features, encode
 from zoo.decoding.beam import DEFAULT_BEAM, Decoded, Step, beam_search
-from zoo.families.backend import compile_inference
+from zoo.families.backend import compile_inference, is_on_gpu
 from zoo.families.base import Architecture
 from zoo.families.keras_weights import get_weights, set_weights
 from zoo.families.rows import Example, is_known
@@ -17,8 +17,8 @@ from zoo.runtime.batching import even_batches, longest_first
 from zoo.tasks.labelling import Scored
 from zoo.training.recipes import CnnRecipe
 
-_ROWS = 256
-"""Every step is padded to this many rows, so that the back end compiles it once."""
+_CPU_ROWS, _GPU_ROWS = 256, 8192
+"""Every step is padded to so many rows, so that the back end compiles it once."""
 
 
 class KerasDecoder:
@@ -27,6 +27,7 @@ class KerasDecoder:
     def __init__(self, architecture: Architecture, step: keras.Model, network: keras.Model) -> None:
         self.head, self.network = architecture.heads[0].name, network
         self._margin, self._model, self._run = architecture.margin, step, compile_inference(step)
+        self._rows = _GPU_ROWS if is_on_gpu() else _CPU_ROWS
 
     def score(self, chains: Sequence[Chain], beam: int = DEFAULT_BEAM) -> list[Scored]:
         paths = self._decode([encode(chain.protein) for chain in chains], beam, None)
@@ -41,14 +42,14 @@ class KerasDecoder:
     ) -> list[Decoded]:
         set_weights(self._model, get_weights(self.network))
         order, decoded = longest_first(proteins), []
-        for part in even_batches(len(order), _ROWS // width):
+        for part in even_batches(len(order), self._rows // width):
             batch = [proteins[index] for index in order[part]]
             decoded += beam_search(self._start(rng), batch, self._margin, width)
         return [decoded[rank] for rank in np.argsort(order)]
 
     def _start(self, rng: np.random.Generator | None) -> Step:
         state = {
-            name: np.zeros((_ROWS, *tensor.shape[1:]), np.float32)
+            name: keras.ops.zeros((self._rows, *tensor.shape[1:]))
             for name, tensor in self._model.input.items()
             if name.startswith("past_")
         }
@@ -56,7 +57,7 @@ class KerasDecoder:
         def step(
             parents: np.ndarray, residues: np.ndarray, profile: np.ndarray, labels: np.ndarray
         ) -> np.ndarray:
-            padded = np.arange(_ROWS) % len(parents)
+            padded = np.arange(self._rows) % len(parents)
             columns = {"residues": residues, "profile": profile, "labels": labels}
             inputs = {name: column[padded, None] for name, column in columns.items()}
             outputs = self._run({**inputs, "parents": parents[padded], **state})

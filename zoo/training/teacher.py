@@ -1,4 +1,4 @@
-"""A model with a frozen backbone as a teacher. What it gives are model-labelled targets."""
+"""A language model as a teacher. What it gives are model-labelled targets."""
 
 from collections.abc import Iterator, Sequence
 
@@ -24,10 +24,11 @@ class Teacher:
         selection = select(model)
         self.manifest, self._model = selection.manifests[0], model
         self.heads = self.manifest.architecture.heads
-        if not self.manifest.architecture.is_frozen or len(selection.members) > 1:
-            raise InputError(f"{selection.name} cannot teach: that takes one frozen backbone")
+        if not self.manifest.architecture.backbone or len(selection.members) > 1:
+            raise InputError(f"{selection.name} cannot teach: that takes one language model")
         self.embedded: dict[str, int] = self.manifest.training.get("recipe", {}).get("embedded", {})
         """The budgets by which its own training chains were chosen."""
+        self.seed: int = self.manifest.training.get("seed", 0)
         folder = cache_folder() / "lessons" / selection.fingerprint[:16]
         self._store = RowStore(folder, sum(head.width for head in self.heads))
 

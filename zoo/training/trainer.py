@@ -4,7 +4,6 @@ import hashlib
 import time
 from dataclasses import asdict
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import keras
@@ -18,6 +17,7 @@ from safetensors.numpy import save
 from zoo.artifacts.manifest import checksum
 from zoo.core.chain import Chain
 from zoo.data.splits import Split
+from zoo.families.backend import train_on_batches
 from zoo.families.base import Architecture
 from zoo.families.keras_weights import get_weights, set_weights
 from zoo.families.layers import TabledDropout, Tensor
@@ -94,6 +94,9 @@ class Trainer:
             if isinstance(layer, TabledDropout):
                 layer.seeds.state.assign([rng.integers(2**30), 0])
         drawn = self.plan.batcher.batches(self.plan.sampler.draw(epoch, rng), rng)
+        count = len(drawn)
+        for _ in range(1, self.recipe.passes):
+            drawn += [drawn[index] for index in rng.permutation(count)]
         batches = track(
             self.plan.batcher.feed(drawn),
             f"epoch {epoch}",
@@ -102,9 +105,7 @@ class Trainer:
             transient=True,
             disable=not console.is_terminal,
         )
-        return fmean(
-            float(self.model.train_on_batch(*b, return_dict=True)["loss"]) for b in batches
-        )
+        return train_on_batches(self.model, batches)
 
     def _compile(self) -> None:
         recipe = self.recipe
@@ -113,7 +114,7 @@ class Trainer:
             decay = keras.optimizers.schedules.ExponentialDecay
             rate = decay(recipe.learning_rate, every, factor, staircase=True)
         else:
-            rate = _Triangle(recipe.learning_rate, recipe.epochs * self.plan.epoch_steps)
+            rate = _Triangle(recipe.learning_rate, recipe.passes * self.plan.batch_count)
         optimizer = keras.optimizers.AdamW(rate, weight_decay=recipe.weight_decay, epsilon=1e-8)
         optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
         optimizer.build(self.model.trainable_variables)

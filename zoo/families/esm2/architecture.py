@@ -134,6 +134,7 @@ class Esm2Architecture(Architecture, frozen=True, kw_only=True, tag="esm2"):
 
 _SMALLEST = Esm2Architecture(heads=tuple(head for head in HEADS if head not in (SS3, PROFILE)))
 _FROZEN = _SMALLEST.changed(frozen=True)
+_TEACHER = _FROZEN.changed(heads=(*_SMALLEST.heads, PROFILE))
 PRESETS = {
     "esm2_8m": _SMALLEST,
     "esm2_35m": _FROZEN.changed(
@@ -145,7 +146,7 @@ PRESETS = {
         earlier_layers=(11,),
         width=480,
     ),
-    "esm2_150m": _FROZEN.changed(
+    "esm2_150m": _TEACHER.changed(
         repository="facebook/esm2_t30_150M_UR50D",
         revision="a695f6045e2e32885fa60af20c13cb35398ce30c",
         checkpoint_bytes=595_257_706,
@@ -153,13 +154,12 @@ PRESETS = {
         layers=29,
         width=640,
     ),
-    "esm2_650m": _FROZEN.changed(
+    "esm2_650m": _TEACHER.changed(
         repository="facebook/esm2_t33_650M_UR50D",
         revision="08e4846e537177426273712802403f7ba8261b6c",
         checkpoint_bytes=2_609_506_392,
         checkpoint_sha256="a08adabb949fa67ad3c14b509d04fd60368b35007b0095e3358f81200c4f4db0",
         layers=32,
         width=1280,
-        heads=(*_SMALLEST.heads, PROFILE),
     ),
 }
