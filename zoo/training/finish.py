@@ -13,6 +13,7 @@ from zoo.artifacts.manifest import CARD, WEIGHTS, KeptFrom, Manifest, checksums,
 from zoo.artifacts.weights import save_weights
 from zoo.core.chain import Chain
 from zoo.evaluation.report import score_tasks
+from zoo.families.backend import is_on_gpu
 from zoo.tasks.base import Rule, Scores
 from zoo.tasks.labelling import Batch
 from zoo.tasks.prediction import Prediction
@@ -58,6 +59,7 @@ def write_trained(
             "seed": trainer.seed,
             "start": trainer.start.name,
             "chains": {part: len(chains) for part, chains in plan.split._asdict().items()},
+            "on_gpu": is_on_gpu(),
             "epochs": len(run.history),
             "best_epoch": run.best_epoch,
             "validation_accuracy": {
