@@ -101,7 +101,7 @@ def test_every_rule_of_homology_holds():
 
 
 def test_a_teacher_gives_no_target_that_a_true_label_could_not(monkeypatch):
-    from zoo.training import public_data
+    from zoo.training import public_data, school
     from zoo.training.recipes import RECIPES
 
     class Teacher:
@@ -115,8 +115,8 @@ def test_a_teacher_gives_no_target_that_a_true_label_could_not(monkeypatch):
 
     natural = [zoo.Protein(family, family + "W") for family in FAMILIES]
     monkeypatch.setattr(public_data, "Teacher", Teacher)
-    monkeypatch.setattr(public_data, "_NATURAL_LENGTHS", [3])
-    monkeypatch.setattr(public_data.proteomes, "natural", lambda: natural)
+    monkeypatch.setattr(school, "_NATURAL_LENGTHS", [3])
+    monkeypatch.setattr(school.proteomes, "natural", lambda: natural)
     changes = {"natural_membrane_residues": 0, "teacher_share": 0.7, "natural_residues": 1000}
     recipe = replace(RECIPES["default"]["esm2_35m"], **changes)
     split, kept_from = public_data.public_data(HEADS, recipe, 0, STAND_INS)

@@ -12,7 +12,7 @@ from zoo.families import ARCHITECTURES
 from zoo.families.keras_weights import get_weights
 from zoo.families.rows import Example
 from zoo.tasks import PHI, SS8, TOPOLOGY
-from zoo.training import embeddings, public_data
+from zoo.training import embeddings, school
 from zoo.training.recipes import RECIPES
 from zoo.training.start import Start
 from zoo.training.teacher import Teacher
@@ -61,8 +61,8 @@ def test_a_teacher_labels_only_its_own_chains_and_no_relative_of_a_held_out_one(
         return HeldOutSet(subject, lambda: [Chain(zoo.Protein("t", sequence), {})])
 
     tests = {"a": test_set(SS8.subject, UBIQUITIN[:70]), "b": test_set(TOPOLOGY.subject, ZIPPER)}
-    monkeypatch.setattr(public_data, "held_out_sets", lambda stand_ins: tests)
-    school = public_data._School(Teacher("esm2_35m"), [SS8, TOPOLOGY], [], OURS, seed=0)
+    monkeypatch.setattr(school, "held_out_sets", lambda stand_ins: tests)
+    teaching = school.School(Teacher("esm2_35m"), [SS8, TOPOLOGY], [], OURS, seed=0)
     chains = [Chain(zoo.Protein("p", own), {}) for own in (GLYCOPHORIN, UBIQUITIN, INSULIN)]
-    lessons = [set(chain.lessons) for chain in school.with_lessons(chains, chains[:2])]
+    lessons = [set(chain.lessons) for chain in teaching.with_lessons(chains, chains[:2])]
     assert lessons == [{"ss8", "topology"}, {"topology"}, set()]
