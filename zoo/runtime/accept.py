@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from zoo.core import protein as core
 from zoo.core.errors import InputError
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from Bio.Seq import MutableSeq, Seq
     from Bio.SeqRecord import SeqRecord
 
-ProteinLike: TypeAlias = "str | core.Protein | Seq | MutableSeq | SeqRecord"
-Proteins: TypeAlias = "ProteinLike | Iterable[ProteinLike] | Mapping[Any, ProteinLike]"
+type ProteinLike = str | core.Protein | Seq | MutableSeq | SeqRecord
+type Proteins = ProteinLike | Iterable[ProteinLike] | Mapping[Any, ProteinLike]
 
 _READ_THE_FILE = "pass zoo.read_proteins(path) to predict_many"
 _ADVICE = {

@@ -5,8 +5,6 @@ import ctypes
 import io
 import re
 import sys
-import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -51,30 +49,12 @@ def open_session(
     options.enable_cpu_mem_arena = arena
     # Threads that spin after a run would starve the next member of an ensemble.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    with _weights_from(files, options):
-        if device == "cuda":
-            return _open_on_gpu(model, options)
-        return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-
-
-@contextlib.contextmanager
-def _weights_from(
-    files: dict[str, bytes | memoryview], options: ort.SessionOptions
-) -> Iterator[None]:
-    if hasattr(options, "add_external_initializers_from_files_in_memory"):
-        options.add_external_initializers_from_files_in_memory(
-            list(files), list(files.values()), [len(content) for content in files.values()]
-        )
-        yield
-        return
-    # Version 1.23, the last for Intel Macs, reads weights only from one folder.
-    with tempfile.TemporaryDirectory() as folder:
-        for name, content in files.items():
-            Path(folder, name).write_bytes(content)
-        options.add_session_config_entry(
-            "session.model_external_initializers_file_folder_path", folder
-        )
-        yield
+    options.add_external_initializers_from_files_in_memory(
+        list(files), list(files.values()), [len(content) for content in files.values()]
+    )
+    if device == "cuda":
+        return _open_on_gpu(model, options)
+    return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 def is_out_of_memory(error: Exception) -> bool:

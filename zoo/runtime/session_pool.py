@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from threading import Lock
-from typing import TypeVar
 from weakref import WeakSet
 
 import onnxruntime as ort
@@ -20,7 +19,6 @@ from zoo.runtime.session import Device, Graph, open_session
 
 Sessions = list[ort.InferenceSession]
 """One for each member of an ensemble."""
-Result = TypeVar("Result")
 
 
 class SessionPool:
@@ -50,7 +48,7 @@ class SessionPool:
                 ]
             return self._open[key]
 
-    def each(
+    def each[Result](
         self, run: Callable[[Sessions, Arrays], Result], windows: Sequence[Arrays]
     ) -> Iterator[Result]:
         """A call for each window, on a thread each if there are enough to keep all busy."""

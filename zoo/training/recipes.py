@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Annotated, ClassVar, Literal, TypeVar
+from typing import Annotated, ClassVar, Literal
 
 import msgspec
 from msgspec import Meta
@@ -16,7 +16,6 @@ PositiveInt = Annotated[int, Meta(gt=0)]
 PositiveFloat = Annotated[float, Meta(gt=0)]
 NonNegativeInt = Annotated[int, Meta(ge=0)]
 NonNegativeFloat = Annotated[float, Meta(ge=0)]
-Settings = TypeVar("Settings", bound="Recipe")
 
 SIDE_TASKS = (SA_RELATIVE, SA_ABSOLUTE)
 ONLY_THE_START = ("signal_peptide",)
@@ -318,7 +317,7 @@ def for_own_data(recipe: Recipe, residues: int) -> Recipe:
     )
 
 
-def with_changes(recipe: Settings, changes: Sequence[str]) -> Settings:
+def with_changes[Settings: Recipe](recipe: Settings, changes: Sequence[str]) -> Settings:
     """Apply changes such as `epochs=5` or `rate_drop=[0.4, 1000]`."""
     fields = asdict(recipe)
     for change in changes:
