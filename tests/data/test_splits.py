@@ -1,9 +1,14 @@
+import zipfile
+
 import pytest
 
 import zoo
-from tests.helpers import mutated, needs_program, random_profile, random_sequence
+from tests.helpers import mutated, needs_data, needs_program, random_profile, random_sequence
+from zoo.artifacts.registry import find
 from zoo.core.chain import Chain
-from zoo.data import homology, splits
+from zoo.data import catalogue, homology, splits
+from zoo.data.sets import qi
+from zoo.tasks import HEADS
 
 
 def family(number, members, profiles=False):
@@ -43,6 +48,27 @@ def test_a_missing_mmseqs_is_named(monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(zoo.ZooError, match="MMseqs2"):
         homology.clusters(["MKT"])
+
+
+@needs_data
+def test_the_public_split_needs_no_search(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    split, kept_from = catalogue.public_split(HEADS, seed=0)
+    assert len(split.validation) == find("esm2_35m")[1].training["chains"]["validation"]
+    assert set(kept_from.values()) == {"full"}
+
+
+@needs_data
+@needs_program("mmseqs")
+def test_a_shipped_search_is_what_mmseqs_finds(monkeypatch, tmp_path):
+    sequences = [c.protein.sequence for c in splits.distinct(qi.coils() + qi.coil_free())]
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", "")
+        shipped = set(map(tuple, homology.search(sequences, sequences)))
+    zipfile.ZipFile(tmp_path / "none.zip", "w").close()
+    monkeypatch.setattr(homology, "_SHIPPED", tmp_path / "none.zip")
+    found = set(map(tuple, homology.search(sequences, sequences)))
+    assert len(found ^ shipped) < 0.01 * len(found)  # Versions differ at the very limit.
 
 
 def test_labels_must_fit_their_sequence():

@@ -4,6 +4,7 @@ import hashlib
 import shutil
 import subprocess
 import tempfile
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from zoo.core.files import replacing
 
 _SEARCH = ["-s", "7.5", "--max-seqs", "2000", "--format-output", "query,target,evalue"]
 _LIMIT = 1e-3
+_SHIPPED = Path(__file__).with_name("searches.zip")
+"""The cache's files for the shipped models' splits, which so stay the same under any MMseqs2."""
 
 
 def search(queries: Sequence[str], *groups: Sequence[str]) -> np.ndarray:
@@ -29,6 +32,9 @@ def search(queries: Sequence[str], *groups: Sequence[str]) -> np.ndarray:
     counts, sizes = list(map(len, groups)), np.array([sum(map(len, own)) for own in groups])
     key = hashlib.sha256(repr((_SEARCH, _LIMIT, texts, counts)).encode()).hexdigest()
     cached = cache_folder() / "homology" / f"{key}.tsv"
+    with zipfile.ZipFile(_SHIPPED) as shipped:
+        if cached.name in shipped.namelist():
+            return _pairs(shipped.read(cached.name))
     if not cached.exists():
         limits = (_LIMIT * (sizes.sum() / sizes.clip(1))).repeat(counts)
         found = np.array(_run_mmseqs(texts[0], texts[1], limits.max()).split(), float)
@@ -36,7 +42,11 @@ def search(queries: Sequence[str], *groups: Sequence[str]) -> np.ndarray:
         cached.parent.mkdir(parents=True, exist_ok=True)
         with replacing(cached) as hits:
             np.savetxt(hits, pairs[e_values <= limits[pairs[:, 1]]], "%d")
-    return np.array(cached.read_text().split(), int).reshape(-1, 2)
+    return _pairs(cached.read_bytes())
+
+
+def _pairs(table: bytes) -> np.ndarray:
+    return np.array(table.split(), int).reshape(-1, 2)
 
 
 def _run_mmseqs(queries: str, targets: str, limit: float) -> str:
