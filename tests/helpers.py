@@ -14,6 +14,8 @@ from zoo.core.chain import Chain
 from zoo.core.features import encode
 from zoo.core.sequence import AMINO_ACIDS
 from zoo.families import ARCHITECTURES
+from zoo.families.esm2.architecture import Esm2Architecture
+from zoo.tasks import SS8
 
 EXAMPLES = list(zoo.read_fasta(zoo.EXAMPLE_FASTA))
 UBIQUITIN = EXAMPLES[0].sequence
@@ -117,3 +119,8 @@ def make_prediction(labels, name="p", sequence=None, description=""):
     return zoo.Prediction(
         name, sequence, "toy", labels, probabilities, zoo.TASKS, description=description
     )
+
+
+def tiny_language_model(**changes):
+    own = {"heads": (SS8,), "layers": 1, "width": 16, "attention_heads": 2}
+    return Esm2Architecture(**own | changes)

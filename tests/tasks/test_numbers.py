@@ -9,7 +9,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
 import zoo
-from tests.helpers import TINY, needs_program, random_sequence, run_zoo
+from tests.helpers import TINY, needs_program, random_sequence, run_zoo, tiny_language_model
 from tests.io.write.test_writers import table
 from zoo.core.chain import Chain
 from zoo.core.sequence import AMINO_ACIDS
@@ -86,9 +86,7 @@ def test_numbers_and_angles_are_learned_and_averaged(model_folder):
             CnnRecipe(**SETTINGS, max_norm=3),
         ),
         (
-            ARCHITECTURES["esm2_8m"].changed(
-                layers=1, width=16, attention_heads=2, head_filters=16
-            ),
+            tiny_language_model(head_filters=16),
             MANY_TASKS,
         ),
     ],

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import zoo
-from tests.helpers import mutated, random_sequence, toy_chains
+from tests.helpers import mutated, random_sequence, tiny_language_model, toy_chains
 from zoo.core.chain import Chain
 from zoo.data.splits import Split
 from zoo.families import ARCHITECTURES
@@ -61,9 +61,15 @@ def test_a_head_trains_on_what_it_will_be_served_and_embeds_once(monkeypatch, es
 
 
 def test_a_backbone_of_a_size_that_does_not_ship_can_be_frozen(tmp_path):
-    shape = ARCHITECTURES["esm2_8m"].changed(heads=(SS8,), layers=1, width=16, attention_heads=2)
+    shape = tiny_language_model()
     start = Start(get_weights(shape.build()), has_backbone=True)
     changes = {"epochs": 2, "epoch_residues": 12_000, "batch_residues": 260, "dropout": 0}
     recipe = replace(RECIPES["frozen"]["esm2_8m"], **changes)
     split = Split(toy_chains(20), toy_chains(3, 99))
     assert Trainer(shape, recipe, split, start=start).fit(tmp_path).history[-1]["validation"] > 80
+
+
+def test_a_backbone_that_trains_is_no_longer_the_published_one():
+    recipe = replace(RECIPES["fine_tune"]["esm2_35m"], epoch_residues=1000)
+    trainer = Trainer(tiny_language_model(frozen=True), recipe, Split(toy_chains(3), toy_chains(2)))
+    assert not trainer.plan.architecture.is_frozen

@@ -6,11 +6,10 @@ import pytest
 from scipy.special import log_softmax
 
 import zoo
-from tests.helpers import random_sequence, toy_chains
+from tests.helpers import random_sequence, tiny_language_model, toy_chains
 from zoo.core.chain import Chain
 from zoo.core.sequence import AMINO_ACIDS
 from zoo.data.splits import Split
-from zoo.families.esm2.architecture import Esm2Architecture
 from zoo.families.keras_weights import get_weights
 from zoo.families.multitask.architecture import MultitaskArchitecture
 from zoo.families.rows import is_known
@@ -83,7 +82,7 @@ def test_one_stray_negative_does_not_get_half_of_the_draws():
 
 @pytest.mark.parametrize(
     "shape",
-    [WINDOW, Esm2Architecture(heads=HEADS, layers=1, width=16, attention_heads=2, head_filters=16)],
+    [WINDOW, tiny_language_model(heads=HEADS, head_filters=16)],
 )
 def test_each_task_is_learned_from_its_own_chains(shape, tmp_path):
     start = Start(get_weights(shape.build()), has_backbone=True) if shape.backbone else Start()

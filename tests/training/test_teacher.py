@@ -4,14 +4,22 @@ import numpy as np
 import pytest
 
 import zoo
-from tests.helpers import GLYCOPHORIN, INSULIN, UBIQUITIN, ZIPPER, needs_program, toy_chains
+from tests.helpers import (
+    GLYCOPHORIN,
+    INSULIN,
+    UBIQUITIN,
+    ZIPPER,
+    needs_program,
+    tiny_architecture,
+    tiny_language_model,
+    toy_chains,
+)
 from zoo.core.chain import Chain
 from zoo.data.catalogue import OURS
 from zoo.data.splits import HeldOutSet, Split
-from zoo.families import ARCHITECTURES
 from zoo.families.keras_weights import get_weights
 from zoo.families.rows import Example
-from zoo.tasks import PHI, SS8, TOPOLOGY
+from zoo.tasks import PHI, PROFILE, SS8, TOPOLOGY
 from zoo.training import embeddings, school
 from zoo.training.recipes import RECIPES
 from zoo.training.start import Start
@@ -45,7 +53,7 @@ def test_a_lesson_is_mixed_with_the_truth_and_stands_in_where_there_is_none():
 
 
 def test_a_student_learns_from_chains_that_have_only_lessons(tmp_path):
-    shape = ARCHITECTURES["esm2_8m"].changed(heads=(SS8,), layers=1, width=16, attention_heads=2)
+    shape = tiny_language_model()
     taught = [Chain(c.protein, {}, {"ss8": SS8.targets(c)}) for c in toy_chains(400)]
     helix = Chain(zoo.Protein("p", "A" * 60), {"ss8": "H" * 60})
     changes = {"epochs": 2, "epoch_residues": 500, "batch_residues": 260, "teacher_share": 0.7}
@@ -53,6 +61,30 @@ def test_a_student_learns_from_chains_that_have_only_lessons(tmp_path):
     start = Start(get_weights(shape.build()), has_backbone=True)
     trainer = Trainer(shape, recipe, Split([helix, *taught], toy_chains(3, 999)), start=start)
     assert trainer.fit(tmp_path).history[-1]["validation"] > 60
+
+
+def test_a_network_that_reads_profiles_learns_from_made_up_ones(tmp_path):
+    """Here a residue's label shows only in its profile, and only lessons say how."""
+    rng = np.random.default_rng(0)
+
+    def chain(has_profile):
+        is_helix = rng.random(60) < 0.5
+        profile = np.where(is_helix, 4, -4)[:, None].repeat(20, axis=1)
+        labels = {"ss8": "".join(np.where(is_helix, "H", "E"))}
+        whole = Chain(zoo.Protein("p", "L" * 60, profile), labels)
+        lessons = {"ss8": SS8.targets(whole), PROFILE.name: PROFILE.targets(whole)}
+        if has_profile:
+            return replace(whole, lessons=lessons)
+        return Chain(whole.protein.with_profile(None), {}, lessons)
+
+    unlabelled = replace(
+        real := chain(True), labels={}, lessons={PROFILE.name: PROFILE.targets(real)}
+    )
+    split = Split([unlabelled, *(chain(False) for _ in range(150))], [chain(True)])
+    changes = {"epochs": 3, "real_epochs": 0, "bare_chain_share": 150, "side_task_weight": 0}
+    recipe = replace(RECIPES["student"]["cnn"], batch_residues=200, learning_rate=0.01, **changes)
+    trainer = Trainer(tiny_architecture(conditioned=False), recipe, split)
+    assert trainer.fit(tmp_path).history[-1]["validation"] > 85
 
 
 @needs_program("mmseqs")

@@ -134,7 +134,7 @@ class MultiScaleConv(keras.Layer):
             kernels = [self.limit.centre(kernel) for kernel in kernels]
         margins = [(self.span - width) // 2 for width in self.widths]
         scales = list(zip(kernels, margins, strict=True))
-        # Below this size, and on a GPU, the transforms cost more than they save.
+        # Below this size the transforms cost more than they save. On a GPU, cuDNN has its own.
         wide = self.span >= (2 if min(x.shape[-1], self.bias.shape[0]) >= 128 else 15)
         if training and wide and x.shape[1] is not None and not is_on_gpu():
             padded = [ops.pad(kernel, [(m, m), (0, 0), (0, 0)]) for kernel, m in scales]

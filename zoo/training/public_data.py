@@ -30,6 +30,11 @@ def public_data(
         if not recipe.teacher:
             return split, kept_from
         teacher = Teacher(recipe.teacher)
+        if PROFILE.name not in teacher.manifest.architecture.head_names:
+            raise InputError(
+                f"{teacher.manifest.name} predicts no profile, so it cannot teach this; "
+                "train esm2_150m, and name its folder with --set teacher=FOLDER"
+            )
         split = _taught(student_split(split, heads, teacher, stand_ins), teacher, heads)
         return split, weakest(kept_from, teacher.manifest.kept_from)
     whole, split = split, choose_split(split, heads, recipe.embedded, seed)
@@ -85,8 +90,6 @@ def student_split(
 
 def _taught(split: Split, teacher: Teacher, heads: Sequence[Task]) -> Split:
     """With the teacher's lessons in the subject of `heads`, its predicted profile among them."""
-    if PROFILE.name not in teacher.manifest.architecture.head_names:
-        raise InputError(f"{teacher.manifest.name} predicts no profile, so it cannot teach this")
     tasks = [task.name for task in teacher.heads if task.subject == heads[0].subject]
     pairs = zip(split.training, teacher.lessons(split.training), strict=True)
     taught = [replace(chain, lessons={task: own[task] for task in tasks}) for chain, own in pairs]

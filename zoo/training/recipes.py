@@ -241,16 +241,17 @@ _LEARNS_SIDES = replace(
     teacher="esm2_150m",
     natural_membrane_residues=300_000,
 )
-_STUDENT = replace(_LEARNS_SIDES, teacher="esm2_35m", teacher_share=0.5)
+_FIRST_HEAD = replace(_LEARNS_SIDES, epochs=6, patience=6, dropout=0.1, embedded=_TEACHER.embedded)
 _FINE_TUNE = replace(
-    MultitaskRecipe(**asdict(_STUDENT)),
+    MultitaskRecipe(**asdict(_LEARNS_SIDES)),
     epochs=6,
     patience=6,
-    epoch_residues=550_000,
+    epoch_residues=500_000,
     batch_residues=1_920,
     learning_rate=1e-4,
     weight_decay=0.05,
     dropout=0.05,
+    embedded={},
 )
 _ON_A_GPU = replace(
     MultitaskRecipe(**asdict(_LEARNS_SIDES)),
@@ -285,7 +286,7 @@ RECIPES: dict[str, dict[str, Recipe]] = {
         "conditioned_cnn": _CONDITIONED_STUDENT,
     },
     "fine_tune": {"esm2_8m": replace(_ON_A_GPU, epochs=20, patience=20), "esm2_35m": _ON_A_GPU},
-    "frozen": {"esm2_8m": _STUDENT, "esm2_35m": _LEARNS_SIDES},
+    "frozen": {"esm2_8m": _FIRST_HEAD, "esm2_35m": _LEARNS_SIDES},
     "paper": {
         "window_mlp": replace(
             _PAPER, learning_rate=4e-4, rate_drop=(0.5, 35_000), dropout=0.2, max_norm=0.04614

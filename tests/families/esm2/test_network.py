@@ -1,7 +1,7 @@
 import keras
 import numpy as np
 
-from tests.helpers import UBIQUITIN, needs_data
+from tests.helpers import UBIQUITIN, needs_data, tiny_language_model
 from zoo.artifacts.backbone import checkpoint_weights
 from zoo.artifacts.hub import checkpoint
 from zoo.core.features import tokenise
@@ -32,7 +32,7 @@ def test_the_backbone_equals_that_of_transformers():
 
 
 def test_padding_changes_nothing():
-    network = ARCHITECTURES["esm2_8m"].changed(layers=1, width=16, attention_heads=2).build()
+    network = tiny_language_model().build()
     padded = np.pad(TOKENS, [(0, 0), (0, 9)], constant_values=PAD)
     alone, with_padding = (np.array(network({"tokens": x})["ss8"]) for x in (TOKENS, padded))
     np.testing.assert_allclose(with_padding[:, :-9], alone, atol=1e-5)

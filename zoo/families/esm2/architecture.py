@@ -136,7 +136,7 @@ _SMALLEST = Esm2Architecture(heads=tuple(head for head in HEADS if head not in (
 _FROZEN = _SMALLEST.changed(frozen=True)
 _TEACHER = _FROZEN.changed(heads=(*_SMALLEST.heads, PROFILE))
 PRESETS = {
-    "esm2_8m": _SMALLEST,
+    "esm2_8m": _SMALLEST.changed(earlier_layers=(5,)),
     "esm2_35m": _FROZEN.changed(
         repository="facebook/esm2_t12_35M_UR50D",
         revision="6fbf070e65b0b7291e7bbcd451118c216cff79d8",
