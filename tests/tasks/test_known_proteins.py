@@ -33,7 +33,7 @@ ZINC_FINGERS = (
 )
 
 
-@pytest.fixture(params=["esm2_35m"])
+@pytest.fixture(params=["esm2_35m", "esm2_8m"])
 def labels_of(request):
     return lambda sequence: request.getfixturevalue(request.param).predict(sequence).labels
 
@@ -55,9 +55,13 @@ def test_a_protein_binds_only_what_it_binds(labels_of):
         labels = labels_of(sequence)
         return [own for own in ("dna", "rna", "metal") if "B" in labels[f"{own}_binding"]]
 
-    assert partners(ZINC_FINGERS) == ["dna", "metal"]
+    assert {"dna", "metal"} <= set(partners(ZINC_FINGERS))
     assert partners(RIBOSOMAL_PROTEIN) == ["rna"]
     assert partners(ISOMERASE) == partners(UBIQUITIN) == []
+
+
+def test_the_default_tells_dna_from_rna_in_zinc_fingers(esm2_35m):
+    assert "B" not in esm2_35m.predict(ZINC_FINGERS).labels["rna_binding"]
 
 
 def test_an_interface_stays_in_a_fusion(esm2_35m):
