@@ -89,7 +89,7 @@ def measure(folds: int, task_residues: int) -> dict[str, Any]:
             row: {
                 "set": test_set,
                 "cells": {k: round(100 * np.divide(*cells[row]), 1) for k, cells in totals.items()},
-                "p": z_test(totals[BASELINE][row], totals[FINAL][row]),
+                "p": z_test(tuple(totals[BASELINE][row]), tuple(totals[FINAL][row])),
                 "folds_won": wins(row),
             }
             for row, (_, test_set) in ROWS.items()

@@ -128,8 +128,8 @@ def split_by_cluster(chains: Sequence[Chain], share: float, seed: int) -> Split:
     # One large family would make the validation score a score of that family. So a cluster may
     # have a tenth of the wanted chains, and more only if the smaller ones are too few.
     ascending = np.sort(sizes)
-    needed_size = ascending[np.searchsorted(np.cumsum(ascending), wanted)]
-    largest = max(-(-wanted // 10), min(needed_size, max(wanted, sizes.min())))
+    needed_size = int(ascending[np.searchsorted(np.cumsum(ascending), wanted)])
+    largest = max(-(-wanted // 10), min(needed_size, max(wanted, int(sizes.min()))))
     candidates = np.random.default_rng(seed).permutation(np.flatnonzero(sizes <= largest))
     totals = np.cumsum(sizes[candidates])
     held_out = np.isin(cluster_of, candidates[totals <= max(wanted, totals[0])])
