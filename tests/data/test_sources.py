@@ -22,7 +22,7 @@ def upstream(tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.delenv("ZOO_DATA", raising=False)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        for name in list(SOURCES):
+        for name in list(SOURCES)[::-1]:  # They are put back last first, and their order counts.
             monkeypatch.delitem(SOURCES, name)
         url = f"http://127.0.0.1:{server.server_port}/a.csv"
         source = {"url": url, "sha256": hashlib.sha256(CONTENT).hexdigest()}

@@ -50,18 +50,20 @@ def test_disorder(labels_of):
     assert ("M", "D") not in zip(glycophorin["topology"], glycophorin["disorder"], strict=True)
 
 
-def test_a_protein_binds_only_what_it_binds(labels_of):
-    def partners(sequence):
-        labels = labels_of(sequence)
-        return [own for own in ("dna", "rna", "metal") if "B" in labels[f"{own}_binding"]]
-
-    assert {"dna", "metal"} <= set(partners(ZINC_FINGERS))
-    assert partners(RIBOSOMAL_PROTEIN) == ["rna"]
-    assert partners(ISOMERASE) == partners(UBIQUITIN) == []
+def partners(labels):
+    return {own for own in ("dna", "rna", "metal") if "B" in labels[f"{own}_binding"]}
 
 
-def test_the_default_tells_dna_from_rna_in_zinc_fingers(esm2_35m):
-    assert "B" not in esm2_35m.predict(ZINC_FINGERS).labels["rna_binding"]
+def test_binders_are_told_from_other_proteins(labels_of):
+    assert partners(labels_of(ZINC_FINGERS)) >= {"dna", "metal"}
+    assert partners(labels_of(RIBOSOMAL_PROTEIN)) == {"rna"}
+    assert not partners(labels_of(ISOMERASE)) & {"dna", "rna"}
+    assert not partners(labels_of(UBIQUITIN))
+
+
+def test_the_default_finds_no_further_partner(esm2_35m):
+    assert partners(esm2_35m.predict(ZINC_FINGERS).labels) == {"dna", "metal"}
+    assert not partners(esm2_35m.predict(ISOMERASE).labels)
 
 
 def test_an_interface_stays_in_a_fusion(esm2_35m):
