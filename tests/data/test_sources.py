@@ -2,6 +2,7 @@ import hashlib
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from unittest.mock import patch
 
 import pytest
 
@@ -22,13 +23,11 @@ def upstream(tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.delenv("ZOO_DATA", raising=False)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        for name in list(SOURCES)[::-1]:  # They are put back last first, and their order counts.
-            monkeypatch.delitem(SOURCES, name)
         url = f"http://127.0.0.1:{server.server_port}/a.csv"
         source = {"url": url, "sha256": hashlib.sha256(CONTENT).hexdigest()}
-        monkeypatch.setitem(SOURCES, "set/a.csv", source)
-        monkeypatch.setitem(SOURCES, "private/b.npz", {"url": None, "sha256": ""})
-        yield tmp_path / "a.csv"
+        own = {"set/a.csv": source, "private/b.npz": {"url": None, "sha256": ""}}
+        with patch.dict(SOURCES, own, clear=True):
+            yield tmp_path / "a.csv"
         server.shutdown()
 
 

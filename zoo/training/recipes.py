@@ -254,16 +254,13 @@ _FINE_TUNE = replace(
     embedded={},
 )
 _ON_A_GPU = replace(
-    MultitaskRecipe(**asdict(_LEARNS_SIDES)),
+    _FINE_TUNE,
     epochs=14,
     patience=14,
     epoch_residues=2_000_000,
     batch_residues=7_680,
-    learning_rate=1e-4,
-    weight_decay=0.05,
     dropout=0.1,
     residue_dropout=0.03,
-    embedded={},
 )
 
 RECIPES: dict[str, dict[str, Recipe]] = {
