@@ -17,11 +17,12 @@ from zoo.core.chain import UNLABELLED, Chain
 from zoo.core.features import NO_LABEL
 from zoo.data.catalogue import held_out_sets, public_split
 from zoo.data.splits import Split
+from zoo.decoding.batch import Scored
+from zoo.decoding.rule import Rule
 from zoo.families.multitask.architecture import MultitaskArchitecture
 from zoo.tasks import QI_HEADS
-from zoo.tasks.base import Rule
 from zoo.tasks.coils import correct_in_any_register
-from zoo.tasks.labelling import Batch, Scored
+from zoo.tasks.labelling import batch_of
 from zoo.tasks.letters import LetterTask
 from zoo.tasks.metrics import Ratio, correct_residues, match_segments
 from zoo.training.recipes import RECIPES, MultitaskRecipe
@@ -165,7 +166,7 @@ def _cells(trainer: Trainer, sets: dict[str, list[Chain]], viterbi: bool) -> Cel
             continue
         tested = trainer.plan.score(chains)
         if viterbi:
-            labels = Batch(tested, tasks).decode(rules).labels
+            labels = batch_of(tested, tasks).decode(rules).labels
         else:
             joined = {t: np.concatenate([s.heads[t] for s in tested]) for t in rows.values()}
             labels = {t: (scores + offsets[t]).argmax(axis=1) for t, scores in joined.items()}

@@ -1,73 +1,138 @@
-"""What the Python clients share: a model folder's inputs, and its outputs as labels.
+"""What the Python clients share: a model folder's inputs, and its outputs as every task's labels.
 
-Nothing here knows a model. All comes from the folder's manifest.json.
+Nothing here knows a model or a task. The folder's manifest.json describes the networks, and its
+`decoding` package, which needs only NumPy, is the code with which zoo decodes them.
 """
 
+import argparse
 import json
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 Arrays = dict[str, np.ndarray]
-Shapes = Mapping[str, Sequence[int]]
-Graph = Callable[[Arrays], Mapping[str, np.ndarray]]
-_SS3_OF_SS8 = np.array(list("HHHEECCC"))
+Manifest = dict[str, Any]
 
 
-def read_folder(folder: Path) -> tuple[dict[str, Any], list[Path]]:
-    """The manifest, and the folder of each network: several for an ensemble."""
-    manifest = json.loads((folder / "manifest.json").read_text())
-    return manifest, [folder / member for member in manifest["members"]] or [folder]
+class Graph(NamedTuple):
+    run: Callable[[Arrays], Mapping[str, np.ndarray]]
+    shapes: Mapping[str, Sequence[int]]
+    """Of its inputs."""
 
 
-def encode(manifest: dict[str, Any], sequence: str) -> Arrays:
-    """A batch of one protein, without a profile."""
-    encoding, margin = manifest["encoding"], manifest["margin"]
-    ids = [encoding["ids"][letter] for letter in sequence.upper()]
+OpenGraph = Callable[[Path, bool], Graph]
+"""Given a network's folder, and whether its step graph is wanted."""
+
+
+def main(open_graph: OpenGraph) -> None:
+    parser = argparse.ArgumentParser(description="Print the first task's labels for a sequence.")
+    parser.add_argument("folder", type=Path, help="from zoo-export")
+    parser.add_argument("sequence", type=str.upper)
+    parser.add_argument("--json", action="store_true", help="print the results of every task")
+    arguments = parser.parse_args()
+    if not (arguments.sequence.isascii() and arguments.sequence.isalpha()):
+        parser.error("a sequence is made of letters")
+    if not (arguments.folder / "decoding").is_dir():
+        parser.error(f"{arguments.folder} has no decoding package; make a copy with zoo-export")
+    sys.path.insert(0, str(arguments.folder))
+    results = predict(arguments.folder, open_graph, arguments.sequence)
+    if arguments.json:
+        print(json.dumps(results, default=np.ndarray.tolist))
+    elif results["labels"]:
+        print(next(iter(results["labels"].values())))
+    else:
+        print(*next(iter(results["values"].values())))
+
+
+def predict(folder: Path, open_graph: OpenGraph, sequence: str) -> dict[str, Any]:
+    """The `labels`, `probabilities` and `values` of a protein without a profile, by task."""
+    from decoding.batch import Batch, Scored
+    from decoding.kinds import decoder_for
+    from decoding.rule import Rule, shared_rules
+
+    manifest = _read_manifest(folder)
+    members = [folder / member for member in manifest["members"]] or [folder]
+    has_steps = manifest["decoder"] == "beam"
+    graphs = [open_graph(member, has_steps) for member in members]
+    if has_steps:
+        labels, outputs = _beam_search(manifest, graphs, sequence)
+        scored = Scored({manifest["heads"][0]: outputs}, labels)
+    else:
+        scored = Scored(_outputs(manifest, graphs, sequence))
+
+    rules = [
+        {task: Rule(**fields) for task, fields in _read_manifest(member)["rules"].items()}
+        for member in members
+    ]
+    decoders = [decoder_for(head) for head in manifest["architecture"]["heads"]]
+    return next(Batch([scored], decoders).by_protein(shared_rules(rules)))
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    return json.loads((folder / "manifest.json").read_bytes())
+
+
+def _encode(manifest: Manifest, sequence: str, margin: int) -> Arrays:
+    encoding = manifest["encoding"]
+    ids = [encoding["ids"][letter] for letter in sequence]
     row = np.array([encoding["start"]] * margin + ids + [encoding["end"]] * margin, np.int32)
-    if len(row) > manifest["decoding"].get("window", len(row)):
-        raise SystemExit("this protein needs overlapping windows; use zoo predict")
-    inputs = {encoding["input"]: row[None]}
+    inputs = {encoding["input"]: row}
     if "default_profile" in encoding:
-        inputs["profile"] = np.array(encoding["default_profile"], np.float32)[row][None]
+        inputs["profile"] = np.array(encoding["default_profile"], np.float32)[row]
     return inputs
 
 
-def likeliest(manifest: dict[str, Any], networks: Sequence[Graph], sequence: str) -> str:
-    """The first head's likeliest label at each residue."""
-    head, inputs = manifest["heads"][0], encode(manifest, sequence)
-    scores = np.mean([network(inputs)[head] for network in networks], axis=0)[0]
-    if manifest["encoding"]["input"] == "tokens":  # The start and end marks have rows too.
-        scores = scores[1:-1]
-    odds = np.exp(scores)
-    if weight := manifest["rules"][head].get("ss3_weight"):
-        odds += weight * odds @ (_SS3_OF_SS8[:, None] == _SS3_OF_SS8)
-    return "".join(manifest["letters"][head][index] for index in odds.argmax(axis=1))
+def _outputs(manifest: Manifest, graphs: Sequence[Graph], sequence: str) -> Arrays:
+    """The (L, width) outputs of each head, averaged over an ensemble."""
+    from decoding.windows import blend, window_spans
+
+    heads, margin = manifest["heads"], manifest["margin"]
+    inputs = _encode(manifest, sequence, margin)
+
+    def run(span: slice) -> Arrays:
+        outputs = [graph.run({k: x[None, span] for k, x in inputs.items()}) for graph in graphs]
+        return {head: np.mean([own[head][0] for own in outputs], axis=0) for head in heads}
+
+    if manifest["decoder"] != "windows":
+        return run(slice(None))
+    window, overlap = manifest["decoding"]["window"], manifest["decoding"]["overlap"]
+    spans = window_spans(len(sequence) + 2 * margin, window, overlap)
+    windows = [run(span) for span in spans]
+    # The start and end marks have rows too.
+    return {
+        head: blend(spans, (own[head] for own in windows), overlap)[margin:-margin]
+        for head in heads
+    }
 
 
-def beam_search(
-    manifest: dict[str, Any], steps: Sequence[Graph], shapes: Sequence[Shapes], sequence: str
-) -> str:
-    """`shapes` are those of each step graph's inputs."""
-    head, inputs = manifest["heads"][0], encode(manifest, sequence)
+def _beam_search(
+    manifest: Manifest, graphs: Sequence[Graph], sequence: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """The best labels, and the outputs along them."""
+    from decoding.beam import beam_search
+
     states = [
-        {name: np.zeros((1, *own[name][1:]), np.float32) for name in own if "past_" in name}
-        for own in shapes
+        {
+            name: np.zeros((1, *shape[1:]), np.float32)
+            for name, shape in graph.shapes.items()
+            if name.startswith("past_")
+        }
+        for graph in graphs
     ]
-    parents, labels = np.zeros(1, np.int32), np.full(1, -1, np.int32)
-    texts, scores = [""], np.zeros(1)
-    for position in range(inputs["residues"].shape[1]):
-        column = {name: x[:, [position]].repeat(len(parents), axis=0) for name, x in inputs.items()}
-        column |= {"parents": parents, "labels": labels[:, None]}
-        outputs = [step(column | state) for step, state in zip(steps, states, strict=True)]
+
+    def step(
+        parents: np.ndarray, residues: np.ndarray, profile: np.ndarray, labels: np.ndarray
+    ) -> np.ndarray:
+        column = {"residues": residues, "profile": profile, "labels": labels}
+        inputs = {name: x[:, None] for name, x in column.items()} | {"parents": parents}
+        outputs = [graph.run(inputs | state) for graph, state in zip(graphs, states, strict=True)]
         for state, own in zip(states, outputs, strict=True):
             state.update({name: own[name.replace("past_", "next_")] for name in state})
-        if position >= 2 * manifest["margin"]:  # Before that, the window is still filling.
-            candidates = scores[:, None] + np.mean([own[head] for own in outputs], axis=0)[:, 0]
-            best = np.argsort(-candidates, axis=None, kind="stable")[: manifest["decoding"]["beam"]]
-            parents, labels = np.divmod(best.astype(np.int32), candidates.shape[1])
-            scores, letters = candidates.ravel()[best], manifest["letters"][head]
-            texts = [texts[p] + letters[label] for p, label in zip(parents, labels, strict=True)]
-    return texts[0]
+        return np.mean([own[manifest["heads"][0]][:, 0] for own in outputs], axis=0)
+
+    inputs = _encode(manifest, sequence, margin=0)
+    protein, width = (inputs["residues"], inputs["profile"]), manifest["decoding"]["beam"]
+    return beam_search(step, [protein], manifest["margin"], width, manifest["encoding"]["pad"])[0]

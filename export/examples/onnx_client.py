@@ -1,28 +1,26 @@
-"""Label a sequence with ONNX Runtime alone: `python onnx_client.py FOLDER SEQUENCE`."""
+"""Label a sequence with ONNX Runtime alone: `python onnx_client.py FOLDER SEQUENCE [--json]`."""
 
 import os
-import sys
-from functools import partial
 from pathlib import Path
 
 # Before the import, or ONNX Runtime reports to Microsoft.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime as ort
-from decode import Arrays, beam_search, likeliest, read_folder
+from decode import Arrays, Graph, main
 
 
-def run(session: ort.InferenceSession, inputs: Arrays) -> Arrays:
-    names = [output.name for output in session.get_outputs()]
-    return dict(zip(names, session.run(names, inputs), strict=True))
+def open_graph(folder: Path, steps: bool) -> Graph:
+    # A language model's tuned graph is the one that zoo runs. The portable one is float32.
+    names = ["step.onnx"] if steps else ["network.cpu.onnx", "network.onnx"]
+    path = next((folder / name for name in names if (folder / name).exists()), folder / names[-1])
+    session = ort.InferenceSession(path, providers=["CPUExecutionProvider"])
+    outputs = [output.name for output in session.get_outputs()]
+
+    def run(inputs: Arrays) -> Arrays:
+        return dict(zip(outputs, session.run(outputs, inputs), strict=True))
+
+    return Graph(run, {x.name: x.shape for x in session.get_inputs()})
 
 
-(manifest, folders), sequence = read_folder(Path(sys.argv[1])), sys.argv[2]
-file = "step.onnx" if manifest["decoder"] == "beam" else "network.onnx"
-sessions = [ort.InferenceSession(f / file, providers=["CPUExecutionProvider"]) for f in folders]
-graphs = [partial(run, session) for session in sessions]
-if manifest["decoder"] == "beam":
-    shapes = [{x.name: x.shape for x in session.get_inputs()} for session in sessions]
-    print(beam_search(manifest, graphs, shapes, sequence))
-else:
-    print(likeliest(manifest, graphs, sequence))
+main(open_graph)

@@ -8,8 +8,9 @@ from typing import Literal
 import numpy as np
 from safetensors.numpy import load
 
+from zoo import decoding
 from zoo.artifacts.manifest import BACKBONE, CARD, PINNED, WEIGHTS, Manifest, checksums
-from zoo.artifacts.registry import PRETRAINED, ModelName, find_member, select
+from zoo.artifacts.registry import PRETRAINED, ModelName, Selection, find_member, select
 from zoo.artifacts.weights import backbone_content
 from zoo.core.errors import InputError, needs_extra
 from zoo.core.files import replacing
@@ -33,22 +34,40 @@ def export(
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists and is not an empty folder")
     folder.parent.mkdir(parents=True, exist_ok=True)
+    is_shipped = folder.parent.resolve() == PRETRAINED.resolve()
     with replacing(folder) as staging:
         if len(selection.members) == 1:
-            return _export_one(*selection.members[0], staging, format, int8)
-        names, differences = [], [0.0]
-        for number, (source, manifest) in enumerate(selection.members):
-            # The package stores each weight once, so its own ensembles only name its models.
-            if source.parent.resolve() == folder.parent.resolve() == PRETRAINED.resolve():
-                names.append(source.name)
-            else:
-                names.append(f"member{number}")
-                differences.append(_export_one(source, manifest, staging / names[-1], format, int8))
-        first, total = find_member(staging, names[0])[1], selection.parameters
-        name = selection.name if len(selection.models) == 1 else folder.resolve().name
-        whole = replace(first, name=name, members=names, parameters=total)
-        replace(whole, checksums={}, scores={}).write(staging)
-        return max(differences)
+            difference = _export_one(*selection.members[0], staging, format, int8)
+        else:
+            name = selection.name if len(selection.models) == 1 else folder.resolve().name
+            difference = _export_ensemble(selection, name, staging, format, int8, is_shipped)
+        if not is_shipped:
+            _add_decoders(staging)
+    return difference
+
+
+def _export_ensemble(
+    selection: Selection, name: str, folder: Path, format: Format, int8: bool, is_shipped: bool
+) -> float:
+    names, differences = [], [0.0]
+    for number, (source, manifest) in enumerate(selection.members):
+        # The package stores each weight once, so its own ensembles only name its models.
+        if is_shipped and source.parent.resolve() == PRETRAINED.resolve():
+            names.append(source.name)
+        else:
+            names.append(f"member{number}")
+            differences.append(_export_one(source, manifest, folder / names[-1], format, int8))
+    first = find_member(folder, names[0])[1]
+    whole = replace(first, name=name, members=names, parameters=selection.parameters)
+    replace(whole, checksums={}, scores={}).write(folder)
+    return max(differences)
+
+
+def _add_decoders(folder: Path) -> None:
+    """For programs that run without zoo. zoo itself never reads this copy."""
+    (folder / "decoding").mkdir()
+    for module in Path(decoding.__file__).parent.glob("*.py"):
+        (folder / "decoding" / module.name).write_bytes(module.read_bytes())
 
 
 def _export_one(

@@ -9,7 +9,7 @@ from scipy.special import log_softmax
 import zoo
 from benchmarks.reference import conditioned_network, given_labels, window_search
 from tests.helpers import EXAMPLES, UBIQUITIN
-from zoo.core.features import NO_LABEL, encode
+from zoo.core.features import NO_LABEL, NO_SEQUENCE, encode
 from zoo.decoding.beam import beam_search
 from zoo.runtime.ensemble import mean_of
 from zoo.tasks import SS8
@@ -81,14 +81,14 @@ def test_any_batch_beam_and_ensemble_equals_the_plain_search(sequences, width, m
     def network(*inputs):
         return sum(toy.network(*inputs) for toy in toys) / np.float32(members)
 
-    decoded = beam_search(mean_of([toy.step for toy in toys]), proteins, 1, width)
+    decoded = beam_search(mean_of([toy.step for toy in toys]), proteins, 1, width, NO_SEQUENCE)
     expected = window_search(network, proteins, 1, width)
     assert [d.labels.tolist() for d in decoded] == [labels.tolist() for labels in expected]
 
 
 def test_hypotheses_with_one_context_are_run_once():
     toy = Toy(0)
-    beam_search(toy.step, [encode(EXAMPLES[2])], 1, 64)
+    beam_search(toy.step, [encode(EXAMPLES[2])], 1, 64, NO_SEQUENCE)
     assert toy.rows <= 3**3 * 153
 
 

@@ -16,7 +16,7 @@ import zoo
 from tests.helpers import ZOO, random_sequence, run_zoo
 from zoo.artifacts.manifest import Manifest
 from zoo.artifacts.registry import PRETRAINED
-from zoo.tasks.base import Rule
+from zoo.decoding.rule import Rule
 
 SEQUENCES = [random_sequence(40 + number % 50, number) for number in range(200)]
 

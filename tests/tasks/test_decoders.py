@@ -11,11 +11,12 @@ from scipy.special import log_softmax
 
 import zoo
 from zoo.core.chain import Chain
+from zoo.decoding.batch import Scored
+from zoo.decoding.rule import Rule
+from zoo.decoding.topology import learn_topology
 from zoo.decoding.viterbi import shortest_runs
 from zoo.tasks import BINDS_DNA, DISORDER, DNA_BINDING, PROTEIN_BINDING, SS8, TOPOLOGY
-from zoo.tasks.base import Rule
-from zoo.tasks.labelling import Batch, Scored
-from zoo.tasks.topology_decoder import learn_topology
+from zoo.tasks.labelling import label
 from zoo.training.rules import fit_rules
 
 
@@ -32,7 +33,7 @@ def sure_of(task, labels, margin=9.0):
 
 
 def decode(heads, rules, **outputs):
-    return next(Batch([Scored(outputs)], heads).by_protein(rules))
+    return next(label([Scored(outputs)], heads, rules))
 
 
 @given(st.integers(1, 7), st.integers(0, 1000))
@@ -69,7 +70,7 @@ def test_a_barrel_ends_in_the_periplasm_though_its_domain_looks_exported():
 def test_disorder_comes_in_stretches_and_stays_within_its_protein():
     speckled = sure_of(DISORDER, "D" * 20 + "." + "D" * 19 + "." * 20 + "D" + "." * 19)
     proteins = [Scored({"disorder": x}) for x in (speckled, sure_of(DISORDER, "D"))]
-    first, second = Batch(proteins, [DISORDER]).by_protein({"disorder": Rule()})
+    first, second = label(proteins, [DISORDER], {"disorder": Rule()})
     assert first["labels"]["disorder"] == "D" * 40 + "." * 40
     assert second["labels"]["disorder"] == "D"
 
@@ -109,5 +110,5 @@ def test_a_gate_silences_the_same_patch_in_a_protein_that_does_not_bind():
         for chain in chains
     ]
     rules = fit_rules(heads, chains, chains, scored, may_smooth=True)
-    called = [own["labels"]["dna_binding"] for own in Batch(scored, heads).by_protein(rules)]
+    called = [own["labels"]["dna_binding"] for own in label(scored, heads, rules)]
     assert called == [DNA_BINDING.truth(chain) for chain in chains]

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy.special import log_softmax
 
 from zoo.artifacts.registry import find
-from zoo.tasks import QI_HEADS, TASKS
-from zoo.tasks.base import Rule
-from zoo.tasks.labelling import Batch, Scored
+from zoo.decoding.batch import Scored
+from zoo.decoding.rule import Rule
+from zoo.tasks import QI_HEADS, TASKS, labelling
 from zoo.tasks.structure import ss3_labels
 
 RULES = find("multitask")[1].rules
@@ -18,7 +18,7 @@ BY_NAME = {task.name: task for task in QI_HEADS}
 
 
 def batch_of(proteins):
-    return Batch(proteins, [BY_NAME[name] for name in proteins[0].heads])
+    return labelling.batch_of(proteins, [BY_NAME[name] for name in proteins[0].heads])
 
 
 def wild_scores(length, rng):

@@ -10,12 +10,13 @@ from tests.helpers import random_sequence, tiny_language_model, toy_chains
 from zoo.core.chain import Chain
 from zoo.core.sequence import AMINO_ACIDS
 from zoo.data.splits import Split
+from zoo.decoding.batch import Scored
+from zoo.decoding.rule import Rule
 from zoo.families.keras_weights import get_weights
 from zoo.families.multitask.architecture import MultitaskArchitecture
 from zoo.families.rows import is_known
 from zoo.tasks import PROTEIN_BINDING, SA_RELATIVE, SS8
-from zoo.tasks.base import Rule
-from zoo.tasks.labelling import Batch, Scored
+from zoo.tasks.labelling import batch_of, label
 from zoo.tasks.rule_search import RuleSearch, climb
 from zoo.training.checkpoint import Run
 from zoo.training.finish import write_trained
@@ -128,7 +129,7 @@ def test_calibration_undoes_overconfidence_and_oversampling():
     logits = rng.normal(size=(2, 40_000)) + np.array([[-2], [0]])
     truth = (logits + rng.gumbel(size=logits.shape)).argmax(axis=0)
     scores = log_softmax(2 * (logits + np.array([[1.5], [0]])), axis=0)
-    search = RuleSearch(DNA, [], [], Batch([Scored({DNA.name: scores.T})], [DNA]), {}, False)
+    search = RuleSearch(DNA, [], [], batch_of([Scored({DNA.name: scores.T})], [DNA]), {}, False)
     temperature, offsets = search.calibration(scores, scores.argmax(axis=0), truth)
     assert temperature == pytest.approx(2, abs=0.08)
     assert [row[0] - row[1] for row in offsets] == pytest.approx([-1.5, -1.5], abs=0.08)
@@ -159,14 +160,14 @@ def test_an_interface_rule_ignores_length_and_calls_as_many_as_there_are():
         chains.append(Chain(zoo.Protein("p", "A" * length), labels))
         scored.append(Scored({task: log_softmax(np.c_[evidence, 0 * evidence], axis=1)}))
     rules = fit_rules([PROTEIN_BINDING], chains, chains, scored, may_smooth=False)
-    results = Batch(scored, [PROTEIN_BINDING]).by_protein(rules)
+    results = label(scored, [PROTEIN_BINDING], rules)
     calls = [own["labels"][task].count("B") for own in results]
     assert sum(calls) == pytest.approx(sum(c.labels[task].count("B") for c in chains), rel=0.1)
     assert sum(calls[::3]) / 50 == pytest.approx(sum(calls[2::3]) / 800, rel=0.2)
 
 
 def test_an_ss3_weight_prefers_the_likelier_class():
-    batch = Batch(
+    batch = batch_of(
         [Scored({"ss8": np.log([[0.3, 0.3, 0.01, 0.02, 0.01, 0.01, 0.01, 0.34]])})], [SS8]
     )
-    assert [SS8.choose(batch, Rule(ss3_weight=w), {})[0] for w in (0, 0.3)] == [7, 0]
+    assert [SS8.decoder.choose(batch, Rule(ss3_weight=w), {})[0] for w in (0, 0.3)] == [7, 0]

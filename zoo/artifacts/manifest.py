@@ -12,8 +12,8 @@ import msgspec
 from zoo.artifacts.migrations import manifest_from_version_1
 from zoo.core.errors import InputError
 from zoo.core.files import replacing
+from zoo.decoding.rule import Rule
 from zoo.families import AnyArchitecture
-from zoo.tasks.base import Rule
 from zoo.tasks.letters import of_letters
 
 PRETRAINED = Path(__file__).parent.with_name("pretrained")

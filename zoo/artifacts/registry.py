@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from zoo.artifacts.manifest import BACKBONE, MANIFEST, PRETRAINED, Manifest, checksum
 from zoo.artifacts.weights import load_weights
 from zoo.core.errors import InputError, needs_extra
-from zoo.tasks.base import Rule
+from zoo.decoding.rule import Rule
 
 if TYPE_CHECKING:
     import keras

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zoo.core.features import NO_LABEL, Features, Packing
-
 DEFAULT_BEAM = 8
+_NO_LABEL = -1
 
 Step = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 """(parents, residues, profile, labels) to log-probabilities, one row a hypothesis.
@@ -24,21 +23,32 @@ class Decoded(NamedTuple):
     """(L, classes), each row given the labels before it."""
 
 
-def beam_search(step: Step, proteins: Sequence[Features], margin: int, width: int) -> list[Decoded]:
-    """The best labelling that a beam of `width` finds for each protein, stepping all together."""
-    lengths = np.array([len(protein.residues) for protein in proteins])
+def beam_search(
+    step: Step, proteins: Sequence[tuple[np.ndarray, np.ndarray]], margin: int, width: int, pad: int
+) -> list[Decoded]:
+    """The best labelling that a beam finds for each protein, stepping all of them together.
+
+    Args:
+        step: The network, or the mean of an ensemble's.
+        proteins: The residues' ids and the profile of each.
+        margin: The positions that the network needs on each side of a protein.
+        width: How many labellings are kept at each step.
+        pad: The id that fills the margins.
+    """
+    lengths = np.array([len(residues) for residues, _ in proteins])
     order = np.argsort(-lengths, kind="stable")  # The unfinished proteins are always a prefix.
     lengths = lengths[order]
-    packing = Packing(lengths.tolist(), margin, gap=margin)
-    residues, profile = packing.join_features([proteins[index] for index in order])
+    starts = np.cumsum(lengths + margin) - lengths
+    residues = _between_margins([proteins[index][0] for index in order], margin, pad)
+    profile = _between_margins([proteins[index][1] for index in order], margin, 0)
 
     count = len(proteins)
     rows = np.zeros(count, np.int32)
-    labels = np.full(count, NO_LABEL, np.int32)
+    labels = np.full(count, _NO_LABEL, np.int32)
     for column in range(margin):  # All proteins start with the same padding.
         step(rows[:1], residues[[column]], profile[[column]], labels[:1])
     for offset in range(margin):
-        columns = packing.starts + offset
+        columns = starts + offset
         step(rows, residues[columns], profile[columns], labels)
         rows = np.arange(count, dtype=np.int32)
 
@@ -54,7 +64,7 @@ def beam_search(step: Step, proteins: Sequence[Features], margin: int, width: in
         # Hypotheses with one context have one distribution, so only the first of them is run.
         twin = (agreement[:count] >= context).argmax(axis=2)
         run = np.nonzero(twin == np.arange(twin.shape[1]))
-        columns = packing.starts[run[0]] + position + margin
+        columns = starts[run[0]] + position + margin
         outputs = step(rows[run], residues[columns], profile[columns], labels[run])
         row_of = np.empty(twin.shape, np.int32)
         row_of[run] = np.arange(len(outputs))
@@ -68,14 +78,19 @@ def beam_search(step: Step, proteins: Sequence[Features], margin: int, width: in
         agreement = np.where(labels[:, :, None] == labels[:, None, :], inherited + 1, 0)
         trail.append((parents, labels, rows, outputs))
 
-    path = np.empty(packing.length, np.int32)
-    path_outputs = np.empty((packing.length, outputs.shape[1]), np.float32)
+    path = np.empty(len(residues), np.int32)
+    path_outputs = np.empty((len(residues), outputs.shape[1]), np.float32)
     winners = np.zeros(len(proteins), np.int32)
     for position, (parents, labels, rows, outputs) in reversed(list(enumerate(trail))):
         count = len(parents)
         winner = np.arange(count), winners[:count]
-        path[packing.starts[:count] + position] = labels[winner]
-        path_outputs[packing.starts[:count] + position] = outputs[rows[winner]]
+        path[starts[:count] + position] = labels[winner]
+        path_outputs[starts[:count] + position] = outputs[rows[winner]]
         winners[:count] = parents[winner]
-    spans = [packing.spans[rank] for rank in np.argsort(order)]
+    spans = [slice(starts[rank], starts[rank] + lengths[rank]) for rank in np.argsort(order)]
     return [Decoded(path[span], path_outputs[span]) for span in spans]
+
+
+def _between_margins(arrays: Sequence[np.ndarray], margin: int, fill: int) -> np.ndarray:
+    gap = np.full((margin, *arrays[0].shape[1:]), fill, arrays[0].dtype)
+    return np.concatenate([gap, *(part for array in arrays for part in (array, gap))])

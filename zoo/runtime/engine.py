@@ -13,15 +13,16 @@ import onnxruntime as ort
 from zoo.artifacts.manifest import NETWORK_GRAPH, STEP_GRAPH, TUNED_GRAPHS, Manifest
 from zoo.artifacts.registry import Member
 from zoo.core.errors import DeviceError, ZooError
-from zoo.core.features import Arrays, Features, encode
+from zoo.core.features import NO_SEQUENCE, Arrays, Features, encode
 from zoo.core.protein import Protein
+from zoo.decoding.batch import Scored
 from zoo.decoding.beam import beam_search
 from zoo.runtime.batching import even_batches
 from zoo.runtime.ensemble import Map, mean_of
 from zoo.runtime.session import Device, Graph, is_out_of_memory, require_gpu
 from zoo.runtime.session_pool import SessionPool, Sessions
 from zoo.runtime.step import OnnxStep
-from zoo.tasks.labelling import Scored, split_heads
+from zoo.tasks.labelling import split_heads
 
 Scores = Generator[Scored, None, None]
 Progress = Callable[[int], object]
@@ -130,7 +131,7 @@ class Engine:
             return ensemble(*inputs)
 
         if self._beam:
-            paths = beam_search(score, proteins, shape.margin, self._beam)
+            paths = beam_search(score, proteins, shape.margin, self._beam, NO_SEQUENCE)
             return [Scored({shape.heads[0].name: outputs}, labels) for labels, outputs in paths]
         return list(split_heads(shape.run(partial(map, score), proteins), shape.heads))
 

@@ -1,11 +1,9 @@
 """From chunks of proteins to predictions, in this process."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
-from statistics import fmean
 from threading import Lock
 from typing import Any, NamedTuple, Protocol
 
@@ -15,11 +13,12 @@ from zoo.artifacts.registry import Selection, select
 from zoo.core.errors import InputError
 from zoo.core.features import encode
 from zoo.core.protein import Protein
+from zoo.decoding.batch import Scored
+from zoo.decoding.rule import shared_rules
 from zoo.io.write.notebook import Prediction
 from zoo.runtime.batching import chunk_residues, longest_first
 from zoo.runtime.engine import Progress, Settings, no_progress, start_engine
-from zoo.tasks.base import Rule
-from zoo.tasks.labelling import Batch, Scored
+from zoo.tasks.labelling import label
 
 _OVERLAP_RESIDUES, _EARLY_SHARE = 20_000, 0.8
 _loading = Lock()
@@ -56,8 +55,8 @@ class LocalPredictor:
         cores = settings.threads if self.device == "cpu" else 100
         self.chunk_residues = chunk_residues(selection.parameters, cores)
         self._heads = manifests[0].architecture.heads
-        self._bare_rules = _shared_rules([manifest.rules for manifest in manifests])
-        self._profile_rules = _shared_rules([manifest.profile_rules for manifest in manifests])
+        self._bare_rules = shared_rules([manifest.rules for manifest in manifests])
+        self._profile_rules = shared_rules([manifest.profile_rules for manifest in manifests])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_again, (self._request,)
@@ -89,7 +88,7 @@ class LocalPredictor:
         if used_profile:
             rules = rules | self._profile_rules
             self._redo_heads_that_take_no_profile(proteins, scored)
-        results = Batch(scored, self._heads).by_protein(rules)
+        results = label(scored, self._heads, rules)
         for protein, fields in zip(proteins, results, strict=True):
             yield Prediction(
                 protein.id,
@@ -121,11 +120,3 @@ def _load(request: Request) -> LocalPredictor:
     if selection.fingerprint != request.fingerprint:
         raise InputError(f"found another version of {selection.name} than the one first loaded")
     return LocalPredictor(selection, request.settings)
-
-
-def _shared_rules(members: Sequence[dict[str, Rule]]) -> dict[str, Rule]:
-    """An ensemble has its first member's rules, at the members' mean temperature."""
-    return {
-        task: replace(rule, temperature=fmean(member[task].temperature for member in members))
-        for task, rule in members[0].items()
-    }

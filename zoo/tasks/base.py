@@ -1,49 +1,23 @@
 """What every kind of task declares and does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from zoo.core.chain import Chain
-from zoo.core.features import Arrays
-from zoo.decoding.viterbi import Grammar
+from zoo.decoding.batch import Decoder
+from zoo.decoding.kinds import decoder_for
+from zoo.decoding.rule import Rule
 
 if TYPE_CHECKING:
-    from zoo.tasks.labelling import Batch, Results
     from zoo.tasks.prediction import Prediction
     from zoo.tasks.rule_search import RuleSearch
 
 Scores = dict[str, Any]
 """Metrics by name."""
-
-
-@dataclass(frozen=True)
-class Rule:
-    """The settings of one task's decoder, which are fitted on validation chains."""
-
-    bias: list[float] = field(default_factory=list)
-    """Added to each class before choosing. For two classes, this is a threshold."""
-    grammars: list[Grammar] = field(default_factory=list)
-    weight: float = 1.0
-    """How much the network's scores count against the grammars'."""
-    cut_weight: float = 1.0
-    """The same for a cleavage head."""
-    ss3_weight: float = 0.0
-    """How much a label gains from the probability of its class: the wrong helix beats no helix."""
-    length_slope: float = 0.0
-    """Added to the first class for each unit of `Batch.log_length`. No new model gets one."""
-    temperature: float = 1.0
-    offsets: list[list[float]] = field(default_factory=list)
-    """Added after the temperature. The row is that of the chosen label."""
-    keeps_shortest_runs: bool = False
-    """Whether the labels have the highest sum of probabilities that DSSP's shortest runs allow."""
-    gate: list[float] = field(default_factory=list)
-    """The weights and intercept of the log-odds that a protein binds at all."""
-    gate_weight: float = 1.0
-    """How many times the logarithm of that probability is added to each residue's log-odds."""
 
 
 class Column(Struct, frozen=True):
@@ -74,13 +48,20 @@ class Task(Struct, frozen=True, kw_only=True, tag_field="kind", dict=True, cache
     """The summary has the columns of lower ranks first."""
 
     activation: ClassVar[str] = "linear"
-    is_reported: ClassVar[bool] = True
-    """False for an output that only another task's decoder reads."""
-    is_decoded_first: ClassVar[bool] = False
     marks_resolved_residues: ClassVar[bool] = False
     """Whether a residue has a label exactly where a structure shows it."""
     reach: ClassVar[int | None] = None
     """If set, only so many residues at the start of a chain are needed for training."""
+
+    @cached_property
+    def decoder(self) -> Decoder:
+        """It knows the task only as a manifest declares it, so it also works without zoo."""
+        return decoder_for(to_builtins(self))
+
+    @property
+    def is_reported(self) -> bool:
+        """False for an output that only training or another task's decoder reads."""
+        return self.decoder.is_reported
 
     @property
     def width(self) -> int:
@@ -138,17 +119,6 @@ class Task(Struct, frozen=True, kw_only=True, tag_field="kind", dict=True, cache
     def validation_score(self, targets: np.ndarray, outputs: np.ndarray) -> float:
         """What picks the best epoch when this is the only task. Higher is better."""
         return self.explained(targets, outputs)
-
-    def to_scores(self, outputs: np.ndarray) -> np.ndarray:
-        """From a network's (residues, width) outputs to the (width, residues) that are decoded."""
-        return outputs.T
-
-    def reconcile(self, scores: Arrays) -> None:
-        """Make the scores of heads that speak of the same thing agree, in place."""
-
-    def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
-        """Add the results of this task, and of those that it implies, to `results`."""
-        raise NotImplementedError
 
     def can_fit_rule_on(self, chain: Chain) -> bool:
         return self.is_in(chain)

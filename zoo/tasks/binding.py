@@ -1,23 +1,22 @@
 """The residues that bind DNA, RNA, a metal or another protein."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from zoo.core.chain import UNLABELLED, Chain
 from zoo.core.features import NO_LABEL
-from zoo.tasks.base import Column, Rule
+from zoo.decoding.rule import Rule
+from zoo.decoding.sites import SiteDecoder
+from zoo.tasks.base import Column
 from zoo.tasks.letters import Label, LetterTask
 from zoo.tasks.membrane import SIGNAL_PEPTIDE
 from zoo.tasks.metrics import FEWEST_CHAINS
 
 if TYPE_CHECKING:
-    from zoo.tasks.labelling import Batch, Results
     from zoo.tasks.prediction import Prediction
     from zoo.tasks.rule_search import RuleSearch
 
-_RULED_OUT = np.float32(30)
-"""Taken from the log-odds of a residue that cannot bind."""
 _FALSE_ALARMS = 0.06
 """The most proteins that a rule may give any call, of those that do not bind."""
 _GATE_WEIGHTS = (1.0, 2.0, 4.0)
@@ -30,8 +29,6 @@ class GateTask(LetterTask, frozen=True, kw_only=True, tag="binding_gate"):
 
     sites: str
     """The name of the task that marks the residues."""
-
-    is_reported: ClassVar[bool] = False
 
     def truth(self, chain: Chain) -> str:
         if self.name in chain.labels:
@@ -48,30 +45,6 @@ class BindingTask(LetterTask, frozen=True, kw_only=True, tag="binding"):
     """The gate head of another partner, whose binders have sites that look alike."""
     not_in: str = ""
     """A task of two classes, inside whose findings nothing binds."""
-
-    def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
-        if self.not_in in results.labels:
-            batch.scores[self.name][0, results.labels[self.not_in] == 0] -= _RULED_OUT
-        super().decode(batch, rule, results)
-
-    def scores_in(self, batch: "Batch", rule: Rule) -> np.ndarray:
-        scores = super().scores_in(batch, rule)
-        if not rule.gate:
-            return scores
-        *weights, intercept = rule.gate
-        log_odds = (self._evidence(batch) * weights).sum(axis=1) + intercept
-        penalty = rule.gate_weight * np.logaddexp(0, -log_odds).repeat(batch.lengths)
-        return np.stack([scores[0] - penalty.astype(np.float32), scores[1]])
-
-    def _evidence(self, batch: "Batch") -> np.ndarray:
-        """For each protein: its expected count of sites, and each gate head's mean log-odds."""
-        sites = np.add.reduceat(np.exp(batch.scores[self.name][0], dtype=float), batch.starts)
-        columns = [np.log(sites + 0.01)]
-        for head in (self.gate.name if self.gate else "", self.rival):
-            if head in batch.scores:
-                log_odds = np.subtract(*batch.scores[head], dtype=float)
-                columns.append(np.add.reduceat(log_odds, batch.starts) / batch.lengths)
-        return np.stack(columns, axis=1)
 
     def lesson(self, outputs: np.ndarray, prediction: "Prediction") -> np.ndarray:
         """A student should see the gate's effect."""
@@ -94,7 +67,7 @@ class BindingTask(LetterTask, frozen=True, kw_only=True, tag="binding"):
         rules = [Rule()]
         if self.gate:
             fitted = LogisticRegression(class_weight="balanced")
-            fitted.fit(self._evidence(search.batch), ~lacks)
+            fitted.fit(cast(SiteDecoder, self.decoder).evidence(search.batch), ~lacks)
             gate = np.append(fitted.coef_, fitted.intercept_).round(3).tolist()
             rules = [Rule(gate=gate, gate_weight=weight) for weight in _GATE_WEIGHTS]
         return search.best((search.best_threshold(rule, quality) for rule in rules), quality)
@@ -107,12 +80,6 @@ class InterfaceTask(BindingTask, frozen=True, kw_only=True, tag="interface"):
         """Sites and other residues are weighted so that a chain's length tells nothing."""
         tilt = (np.clip(len(chain), 40, 800) / 200) ** (_LENGTH_EXPONENT / 2)
         return super().targets(chain) * np.array([tilt, 1 / tilt], np.float32)
-
-    def scores_in(self, batch: "Batch", rule: Rule) -> np.ndarray:
-        if not rule.length_slope:
-            return super().scores_in(batch, rule)
-        site, other = batch.scores[self.name]
-        return np.stack([site + np.float32(rule.length_slope) * batch.log_length(), other])
 
     def _best_rule(self, search: "RuleSearch") -> Rule:
         """As many calls as there are sites. The best MCC would call nearly half of each protein."""

@@ -10,21 +10,18 @@ from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from zoo.core.chain import UNLABELLED, Chain
-from zoo.core.features import NO_LABEL, Arrays
-from zoo.decoding.calibration import calibrate
-from zoo.decoding.viterbi import Viterbi
+from zoo.core.features import NO_LABEL
+from zoo.decoding.batch import spell
+from zoo.decoding.rule import Rule
 from zoo.tasks import metrics
-from zoo.tasks.base import Rule, Scores, Task
+from zoo.tasks.base import Scores, Task
 from zoo.tasks.metrics import Pairs
 
 if TYPE_CHECKING:
-    from zoo.tasks.labelling import Batch, Results
     from zoo.tasks.prediction import Prediction
     from zoo.tasks.rule_search import RuleSearch
 
 GREY = "#a9b0b8"
-FLOOR = np.float32(-30)
-"""No label is ever impossible to the network, so a grammar can always be obeyed."""
 
 
 class Label(Struct, frozen=True):
@@ -85,7 +82,7 @@ class LetterTask(Task, frozen=True, kw_only=True, tag="letters"):
 
     def spell(self, columns: np.ndarray) -> str:
         """The letter of each column."""
-        return np.frombuffer(self.letters.encode(), np.uint8)[columns].tobytes().decode()
+        return spell(columns, self.letters)
 
     def spell_each(self, columns: np.ndarray, lengths: ArrayLike) -> list[str]:
         """The letters of proteins that lie end to end."""
@@ -127,46 +124,11 @@ class LetterTask(Task, frozen=True, kw_only=True, tag="letters"):
             return 100 * float(np.exp(-self.loss(np, targets, outputs).mean()))
         return 100 * float(np.mean(targets.argmax(axis=1) == outputs.argmax(axis=1)))
 
-    def to_scores(self, outputs: np.ndarray) -> np.ndarray:
-        return np.maximum(outputs.T, FLOOR, order="C")
-
-    def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
-        labels = results.labels[self.name] = self.choose(batch, rule, results.labels)
-        scores = self.scores_behind(labels, batch, rule)
-        results.probabilities[self.name] = calibrate(scores, labels, rule.temperature, rule.offsets)
-
-    def scores_in(self, batch: "Batch", rule: Rule) -> np.ndarray:
-        """The scores that the labels are chosen by."""
-        return batch.scores[self.name]
-
-    def scores_behind(self, labels: np.ndarray, batch: "Batch", rule: Rule) -> np.ndarray:
-        """The scores that become the probabilities, once the labels are chosen."""
-        return self.scores_in(batch, rule)
-
-    def choose(self, batch: "Batch", rule: Rule, earlier: Arrays) -> np.ndarray:
-        """The column of each residue. `earlier` has those of the tasks that are decoded first."""
-        if batch.path is not None:
-            return batch.path
-        scores = self.scores_in(batch, rule)
-        if rule.bias:
-            scores = scores + np.array(rule.bias, np.float32)[:, None]
-        return self._best_path(scores, batch, rule, earlier)
-
-    def _best_path(
-        self, scores: np.ndarray, batch: "Batch", rule: Rule, earlier: Arrays
-    ) -> np.ndarray:
-        if rule.grammars:
-            rows = {letter: row for row, letter in enumerate(self.letters)}
-            return Viterbi(rule.grammars[0], rows).decode(rule.weight * scores, batch.lengths)
-        if self.width == 2:  # Several times as fast as argmax.
-            return (scores[1] > scores[0]).astype(np.intp)
-        return scores.argmax(axis=0)
-
     def fit_rule(self, search: "RuleSearch") -> Rule:
         # A beam search has already chosen the labels.
         rule = self._best_rule(search) if search.batch.path is None else Rule()
         labels = search.choose(rule)
-        scores = self.scores_behind(labels, search.batch, rule)
+        scores = search.decoder.scores_behind(labels, search.batch, rule)
         truth = self._truth_to_calibrate(search, labels)
         temperature, offsets = search.calibration(scores, labels, truth)
         return replace(rule, temperature=temperature, offsets=offsets)

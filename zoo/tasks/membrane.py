@@ -7,30 +7,19 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from zoo.core.chain import UNLABELLED, Chain
-from zoo.core.features import NO_LABEL, Arrays
-from zoo.decoding.calibration import sum_rows
+from zoo.core.features import NO_LABEL
+from zoo.decoding.rule import Rule
+from zoo.decoding.topology import INSIDE, NONE, SIGNAL, STRAND, learn_topology
 from zoo.tasks import membrane_metrics
-from zoo.tasks.base import Column, Rule, Scores, Task
-from zoo.tasks.letters import FLOOR, Label, LetterTask
+from zoo.tasks.base import Column, Scores, Task
+from zoo.tasks.letters import Label, LetterTask
 from zoo.tasks.metrics import Pairs
-from zoo.tasks.topology_decoder import (
-    INSIDE,
-    NONE,
-    SIGNAL,
-    STRAND,
-    decode_topology,
-    learn_topology,
-    turn_barrels,
-)
 
 if TYPE_CHECKING:
-    from zoo.tasks.labelling import Batch, Results
     from zoo.tasks.prediction import Prediction
     from zoo.tasks.rule_search import RuleSearch
 
 _LONGEST_SIGNAL = 60
-_EVEN_CUT = np.float32(4)
-"""A cleavage head's log-odds, negated, at a residue that it knows nothing about."""
 _PERIPLASM = Label("I", "periplasmic side", "#e69f00", "non_cytoplasmic_polypeptide_region")
 
 
@@ -47,7 +36,6 @@ class SignalTask(LetterTask, frozen=True, kw_only=True, tag="signal"):
 class CleavageTask(LetterTask, frozen=True, kw_only=True, tag="cleavage_site"):
     """The last residue of a signal peptide, as a help to the topology's decoder."""
 
-    is_reported: ClassVar[bool] = False
     reach: ClassVar[int] = _LONGEST_SIGNAL + 10
 
     def truth(self, chain: Chain) -> str:
@@ -98,38 +86,6 @@ class TopologyTask(LetterTask, frozen=True, kw_only=True, tag="membrane_topology
     def mixed(self, targets: np.ndarray, lesson: np.ndarray, share: float) -> np.ndarray:
         is_a_choice = targets.sum(axis=1, keepdims=True) > 2
         return super().mixed(np.where(is_a_choice, np.nan, targets), lesson, share)
-
-    def scores_behind(self, labels: np.ndarray, batch: "Batch", rule: Rule) -> np.ndarray:
-        scores = self.scores_in(batch, rule)
-        if not self.learns_location:
-            return scores
-        pooled = scores.copy()
-        pooled[INSIDE:NONE], pooled[NONE] = FLOOR, np.log(sum_rows(np.exp(scores[INSIDE:])))
-        return np.where(labels == NONE, pooled, scores)
-
-    def reconcile(self, scores: Arrays) -> None:
-        if self.signal.name in scores:
-            own, (signal, mature) = scores[self.name], scores.pop(self.signal.name)
-            others = np.log(sum_rows(np.exp(np.delete(own, SIGNAL, axis=0))))
-            own[SIGNAL] = (own[SIGNAL] + others + signal - mature) / 2
-            own -= np.log(sum_rows(np.exp(own)))
-
-    def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
-        super().decode(batch, rule, results)
-        results.labels[self.signal.name] = (results.labels[self.name] != SIGNAL).astype(np.intp)
-        signal = results.probabilities[self.name][SIGNAL]
-        results.probabilities[self.signal.name] = np.stack([signal, 1 - signal])
-
-    def _best_path(
-        self, scores: np.ndarray, batch: "Batch", rule: Rule, earlier: Arrays
-    ) -> np.ndarray:
-        cuts = np.zeros_like(scores[0])
-        if self.cleavage_head in batch.scores:
-            cuts = rule.cut_weight * (np.subtract(*batch.scores[self.cleavage_head]) + _EVEN_CUT)
-        labels = decode_topology(rule.grammars[0], scores, cuts, batch.lengths, rule.weight)
-        if self.learns_location:
-            turn_barrels(labels, batch.lengths)
-        return labels
 
     def can_fit_rule_on(self, chain: Chain) -> bool:
         return self.is_in(chain) or self.signal.is_in(chain)

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from zoo.core.chain import Chain
-from zoo.tasks.base import Rule, Scores, Task
+from zoo.tasks.base import Scores, Task
 from zoo.tasks.metrics import bootstrap, pooled_pearson
 
 if TYPE_CHECKING:
-    from zoo.tasks.labelling import Batch, Results
     from zoo.tasks.prediction import Prediction
 
 
@@ -33,10 +32,6 @@ class NumberTask(Task, frozen=True, kw_only=True, tag="number"):
 
     def targets(self, chain: Chain) -> np.ndarray:
         return 2 * self.share_of_range(self.truth(chain))[:, None] - 1
-
-    def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
-        share = (batch.scores[self.name][0].clip(-1, 1) + 1) / 2
-        results.values[self.name] = self.low + (self.high - self.low) * share
 
     def errors(self, truth: np.ndarray, values: np.ndarray) -> np.ndarray:
         return np.abs(values - truth)
@@ -68,9 +63,6 @@ class AngleTask(NumberTask, frozen=True, kw_only=True, tag="angle"):
     def targets(self, chain: Chain) -> np.ndarray:
         radians = np.radians(self.truth(chain))
         return np.stack([np.sin(radians), np.cos(radians)], axis=1)
-
-    def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
-        results.values[self.name] = np.degrees(np.arctan2(*batch.scores[self.name]))
 
     def errors(self, truth: np.ndarray, values: np.ndarray) -> np.ndarray:
         return np.abs((values - truth + 180) % 360 - 180)

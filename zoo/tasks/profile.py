@@ -1,7 +1,5 @@
 """The PSI-BLAST profile, which only a teacher learns, to make up profiles for its students."""
 
-from typing import ClassVar
-
 import numpy as np
 
 from zoo.core.chain import Chain
@@ -12,8 +10,6 @@ from zoo.tasks.base import Task
 
 class ProfileTask(Task, frozen=True, kw_only=True, tag="profile"):
     """The network gives the clipped log-odds on a scale from -1 to 1."""
-
-    is_reported: ClassVar[bool] = False
 
     @property
     def width(self) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from typing import cast
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,9 +11,10 @@ from scipy.special import log_softmax
 
 from zoo.core.chain import UNLABELLED, Chain
 from zoo.core.features import NO_LABEL, Arrays
+from zoo.decoding.batch import Batch
+from zoo.decoding.letters import LetterDecoder
+from zoo.decoding.rule import Rule
 from zoo.decoding.viterbi import learn_grammar
-from zoo.tasks.base import Rule
-from zoo.tasks.labelling import Batch
 from zoo.tasks.letters import LetterTask
 from zoo.tasks.metrics import FEWEST_CHAINS, confusion, matthews, share_correct
 
@@ -47,8 +49,12 @@ class RuleSearch:
     def training_labels(self) -> list[str]:
         return [self.task.truth(chain) for chain in self.training if self.task.is_in(chain)]
 
+    @property
+    def decoder(self) -> LetterDecoder:
+        return cast(LetterDecoder, self.task.decoder)
+
     def choose(self, rule: Rule) -> np.ndarray:
-        return self.task.choose(self.batch, rule, self.earlier)
+        return self.decoder.choose(self.batch, rule, self.earlier)
 
     def best(self, rules: Iterable[Rule], quality: Quality) -> Rule:
         return max(rules, key=lambda rule: quality(self.choose(rule)))

@@ -1,38 +1,27 @@
 """Secondary structure, in DSSP's eight classes and in three, and the backbone's angles."""
 
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, cast
 
 import numpy as np
 
 from zoo.core.chain import Chain
-from zoo.core.features import Arrays
-from zoo.decoding.calibration import sum_rows
-from zoo.decoding.viterbi import Viterbi, shortest_runs
-from zoo.tasks.base import Column, Rule, Scores, Task
+from zoo.decoding.rule import Rule
+from zoo.decoding.structure import THREE_CLASSES, EightClassDecoder
+from zoo.tasks.base import Column, Scores, Task
 from zoo.tasks.letters import Label, LetterTask
 from zoo.tasks.metrics import Pairs, pooled, segment_overlap, share_correct
 from zoo.tasks.numbers import AngleTask
 
 if TYPE_CHECKING:
-    from zoo.tasks.labelling import Batch, Results
     from zoo.tasks.rule_search import RuleSearch
 
-_CLASSES = "HHHEECCC"
-"""The three-class letter of each of HGIEBTSC."""
-_SHORTEST_RUNS = {"H": 4, "G": 3, "I": 5, "E": 2}
-"""DSSP's, as a helix takes two turns and a ladder two bridges."""
 _MOST_COST_OF_RUNS = 0.02
 """About half a point of accuracy. Labels that lose more to the shortest runs are not DSSP's."""
-_TO_THREE = str.maketrans("HGIEBTSC", _CLASSES)
+_TO_THREE = str.maketrans(THREE_CLASSES)
 
 
 class ThreeClassTask(LetterTask, frozen=True, kw_only=True, tag="three_class_structure"):
-    """Where a network has this head beside the eight-class one, it confines that one's labels."""
-
-    is_decoded_first: ClassVar[bool] = True
-
     def truth(self, chain: Chain) -> str:
         return super().truth(chain) if self.name in chain.labels else ss3_labels(SS8.truth(chain))
 
@@ -49,49 +38,14 @@ class EightClassTask(LetterTask, frozen=True, kw_only=True, tag="eight_class_str
     def implied(self) -> tuple[Task, ...]:
         return (self.coarse,)
 
-    @cached_property
-    def _class_of(self) -> np.ndarray:
-        return self.coarse.encode(_CLASSES)
-
-    @cached_property
-    def _possible_runs(self) -> Viterbi:
-        return shortest_runs([_SHORTEST_RUNS.get(letter, 1) for letter in self.letters])
-
-    def _by_class(self, odds: np.ndarray) -> np.ndarray:
-        return np.stack([sum_rows(odds[row == self._class_of]) for row in range(self.coarse.width)])
-
-    def reconcile(self, scores: Arrays) -> None:
-        if self.coarse.name in scores:
-            own_classes = np.log(self._by_class(np.exp(scores[self.name])))
-            scores[self.name] += (scores[self.coarse.name] - own_classes)[self._class_of]
-
-    def decode(self, batch: "Batch", rule: Rule, results: "Results") -> None:
-        super().decode(batch, rule, results)
-        results.labels[self.coarse.name] = self._class_of[results.labels[self.name]]
-        by_class = self._by_class(results.probabilities[self.name])
-        results.probabilities[self.coarse.name] = np.minimum(by_class, 1)
-
-    def _best_path(
-        self, scores: np.ndarray, batch: "Batch", rule: Rule, earlier: Arrays
-    ) -> np.ndarray:
-        if rule.ss3_weight or rule.keeps_shortest_runs:
-            odds = np.exp(scores)
-            gains = odds + np.float32(rule.ss3_weight) * self._by_class(odds)[self._class_of]
-            if rule.keeps_shortest_runs:
-                return self._possible_runs.decode(gains, batch.lengths)
-            return gains.argmax(axis=0)
-        if self.coarse.name in earlier:
-            is_in_class = self._class_of[:, None] == earlier[self.coarse.name]
-            scores = np.where(is_in_class, scores, scores - 1000)
-        return super()._best_path(scores, batch, rule, earlier)
-
     def _best_rule(self, search: "RuleSearch") -> Rule:
         if not search.may_smooth or self.coarse.name in search.earlier:
             return super()._best_rule(search)
         true_classes = self.coarse.true_columns(search.validation)
+        class_of = cast(EightClassDecoder, self.decoder).class_of
 
         def q8_and_q3(labels: np.ndarray) -> float:
-            q3 = share_correct(true_classes, self._class_of[labels])
+            q3 = share_correct(true_classes, class_of[labels])
             return 3 * share_correct(search.truth, labels) + q3
 
         rules = (Rule(ss3_weight=w, keeps_shortest_runs=True) for w in (0.0, 0.15, 0.3, 0.6))

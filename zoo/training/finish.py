@@ -12,10 +12,11 @@ from jinja2 import StrictUndefined, Template
 from zoo.artifacts.manifest import CARD, WEIGHTS, KeptFrom, Manifest, checksums, weakest
 from zoo.artifacts.weights import save_weights
 from zoo.core.chain import Chain
+from zoo.decoding.rule import Rule
 from zoo.evaluation.report import score_tasks
 from zoo.families.backend import is_on_gpu
-from zoo.tasks.base import Rule, Scores
-from zoo.tasks.labelling import Batch
+from zoo.tasks.base import Scores
+from zoo.tasks.labelling import label
 from zoo.tasks.prediction import Prediction
 from zoo.training.checkpoint import Run
 from zoo.training.plans import Plan
@@ -84,6 +85,6 @@ def write_trained(
 def _fit(plan: Plan, chains: Sequence[Chain]) -> tuple[dict[str, Rule], dict[str, Scores]]:
     scored, heads = plan.score(chains), plan.architecture.heads
     rules = fit_rules(heads, plan.split.training, chains, scored, plan.may_smooth)
-    results = zip(chains, Batch(scored, heads).by_protein(rules), strict=True)
+    results = zip(chains, label(scored, heads, rules), strict=True)
     predictions = [Prediction("", c.protein.sequence, "", **fields) for c, fields in results]
     return rules, score_tasks(chains, predictions)

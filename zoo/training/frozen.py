@@ -6,10 +6,11 @@ import numpy as np
 
 from zoo.core.chain import Chain
 from zoo.core.features import EMBEDDINGS, Arrays, tokenise
+from zoo.decoding.batch import Scored
 from zoo.families.base import Architecture
 from zoo.families.keras_weights import get_weights
 from zoo.families.rows import Example, RowCutter, Rows, batches_of
-from zoo.tasks.labelling import Scored, split_heads
+from zoo.tasks.labelling import split_heads
 from zoo.training.embeddings import embed
 from zoo.training.start import Start
 

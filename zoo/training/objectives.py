@@ -10,10 +10,10 @@ from sklearn.linear_model import LogisticRegression
 
 from zoo.core.chain import Chain
 from zoo.core.features import Arrays
+from zoo.decoding.batch import Scored
 from zoo.families.layers import Tensor
 from zoo.families.rows import Rows, is_known
 from zoo.tasks.base import Task
-from zoo.tasks.labelling import Scored
 
 Scorer = Callable[[Sequence[Chain]], list[Scored]]
 """Runs the network in training on whole chains."""

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from zoo.core.chain import Chain
-from zoo.tasks.base import Rule
-from zoo.tasks.labelling import Batch, Scored
+from zoo.decoding.batch import Scored
+from zoo.decoding.rule import Rule
+from zoo.tasks.labelling import batch_of
 from zoo.tasks.rule_search import RuleSearch
 
 
@@ -18,12 +19,13 @@ def fit_rules(
 ) -> dict[str, Rule]:
     """A rule for each head that the validation chains have labels for."""
     rules: dict[str, Rule] = {}
-    task: Any
-    for task in Batch(scored[:1], heads).decoding_order:
+    tasks = {head.name: head for head in heads}
+    for decoder in batch_of(scored[:1], heads).decoding_order:
+        task = tasks[decoder.name]
         own = [index for index, chain in enumerate(validation) if task.can_fit_rule_on(chain)]
         if own:
-            chains, batch = [validation[i] for i in own], Batch([scored[i] for i in own], heads)
-            first = [head for head in heads if head.is_decoded_first and head.name in rules]
+            chains, batch = [validation[i] for i in own], batch_of([scored[i] for i in own], heads)
+            first = [tasks[name].decoder for name in rules if tasks[name].decoder.is_decoded_first]
             earlier = {head.name: head.choose(batch, rules[head.name], {}) for head in first}
             search = RuleSearch(task, training, chains, batch, earlier, may_smooth)
             rules[task.name] = task.fit_rule(search)

@@ -7,14 +7,14 @@ import keras
 import numpy as np
 
 from zoo.core.chain import Chain
-from zoo.core.features import Features, encode
+from zoo.core.features import NO_SEQUENCE, Features, encode
+from zoo.decoding.batch import Scored
 from zoo.decoding.beam import DEFAULT_BEAM, Decoded, Step, beam_search
 from zoo.families.backend import compile_inference, is_on_gpu
 from zoo.families.base import Architecture
 from zoo.families.keras_weights import get_weights, set_weights
 from zoo.families.rows import Example, is_known
 from zoo.runtime.batching import even_batches, longest_first
-from zoo.tasks.labelling import Scored
 from zoo.training.recipes import CnnRecipe
 
 _CPU_ROWS, _GPU_ROWS = 256, 8192
@@ -44,7 +44,7 @@ class KerasDecoder:
         order, decoded = longest_first(proteins), []
         for part in even_batches(len(order), self._rows // width):
             batch = [proteins[index] for index in order[part]]
-            decoded += beam_search(self._start(rng), batch, self._margin, width)
+            decoded += beam_search(self._start(rng), batch, self._margin, width, NO_SEQUENCE)
         return [decoded[rank] for rank in np.argsort(order)]
 
     def _start(self, rng: np.random.Generator | None) -> Step:

@@ -8,8 +8,9 @@ import numpy as np
 
 from zoo.core.chain import Chain
 from zoo.core.features import Arrays, encode
+from zoo.decoding.batch import Scored
 from zoo.families.base import Architecture
-from zoo.tasks.labelling import Scored, split_heads
+from zoo.tasks.labelling import split_heads
 
 
 def score_chains(model: keras.Model, shape: Architecture, chains: Sequence[Chain]) -> list[Scored]:

@@ -10,7 +10,7 @@ from zoo.core.chain import Chain
 from zoo.core.errors import InputError
 from zoo.core.features import Arrays
 from zoo.families.keras_weights import set_weights
-from zoo.tasks.labelling import Batch, split_heads
+from zoo.tasks.labelling import label, split_heads
 from zoo.tasks.prediction import Prediction
 from zoo.training.frozen import FrozenBackbone
 from zoo.training.start import Start
@@ -49,7 +49,7 @@ class Teacher:
 
     def _teach(self, frozen: FrozenBackbone, chains: Sequence[Chain]) -> Iterator[np.ndarray]:
         scored = frozen.score(chains)
-        results = Batch(scored, self.heads).by_protein(self.manifest.rules)
+        results = label(scored, self.heads, self.manifest.rules)
         for chain, own, fields in zip(chains, scored, results, strict=True):
             prediction = Prediction("", chain.protein.sequence, "", **fields)
             yield np.hstack([head.lesson(own.heads[head.name], prediction) for head in self.heads])

@@ -11,10 +11,10 @@ from zoo.data.sets.common import (
     structure_chain,
 )
 from zoo.data.sources import fetch
+from zoo.decoding.coils import SHORTEST_COIL
 from zoo.io.read.records import split_records
 from zoo.io.read.text import read_lines
 from zoo.tasks import SS8
-from zoo.tasks.coils import SHORTEST_COIL
 from zoo.tasks.membrane import without_idle_sides
 from zoo.tasks.membrane_metrics import signal_length
 

@@ -1,6 +1,6 @@
 """ESM-2's tokens: whole proteins in overlapping windows, and crops for training."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from string import ascii_uppercase
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 
 from zoo.core.features import Arrays, tokenise
 from zoo.core.sequence import AMINO_ACIDS
+from zoo.decoding.windows import blend, window_spans
 from zoo.families.base import Network
 from zoo.families.rows import Example, Rows, batches_of
 
@@ -38,34 +39,11 @@ def describe_tokens() -> dict[str, Any]:
 def windowed(network: Network, proteins: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
     """The outputs for each protein and its two marks. As in ESM-2's training, a cut has no mark."""
     tokens = [to_tokens(residues) for residues in proteins]
-    spans = [_spans(len(own)) for own in tokens]
+    spans = [window_spans(len(own), WINDOW, OVERLAP) for own in tokens]
     rows = [{"tokens": x[span]} for x, own in zip(tokens, spans, strict=True) for span in own]
     outputs = iter(network(rows))
     for own in spans:
-        yield next(outputs) if len(own) == 1 else _blend(own, islice(outputs, len(own)))
-
-
-def _spans(length: int) -> list[slice]:
-    if length <= WINDOW:
-        return [slice(0, length)]
-    count = -(-(length - OVERLAP) // (WINDOW - OVERLAP))
-    # Equal windows, no longer than they must be: attention costs the square of the length.
-    size = -(-(length - OVERLAP) // count) + OVERLAP
-    starts = np.linspace(0, length - size, count).round().astype(int)
-    return [slice(start, start + size) for start in starts]
-
-
-def _blend(spans: Sequence[slice], outputs: Iterable[np.ndarray]) -> np.ndarray:
-    """The windows fade into each other, so that no seam shows."""
-    size, length, windows = spans[0].stop, spans[-1].stop, list(outputs)
-    from_edge = np.minimum(np.arange(1, size + 1), np.arange(size, 0, -1))
-    fade = np.minimum(from_edge, OVERLAP).astype(np.float32)[:, None] ** 2
-    total = np.zeros((length, windows[0].shape[1]), np.float32)
-    weights = np.zeros((length, 1), np.float32)
-    for span, rows in zip(spans, windows, strict=True):
-        total[span] += fade * rows
-        weights[span] += fade
-    return total / weights
+        yield blend(own, islice(outputs, len(own)), OVERLAP)
 
 
 def cropped_batches(examples: Sequence[Example], size: int, rng: np.random.Generator) -> list[Rows]:

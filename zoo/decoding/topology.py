@@ -8,7 +8,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from zoo.decoding.viterbi import END, Grammar, Viterbi, learn_grammar
+from .batch import Arrays, Batch, Declaration, Results
+from .calibration import sum_rows
+from .letters import FLOOR, LetterDecoder, letters_of
+from .rule import Rule
+from .viterbi import END, Grammar, Viterbi, learn_grammar
 
 SIGNAL, HELIX, STRAND, REENTRANT, INSIDE, OUTSIDE, NONE = range(len("SMBRIO."))
 _LIMITS = {"S": (9, 54), "M": (12, 35), "R": (9, 22)} | dict.fromkeys("BDE", (5, 14))
@@ -23,6 +27,48 @@ _ODD_BARREL = -20.0
 """The score of ending a barrel on an odd strand. A clear strand scores more."""
 _WHOLE_BARREL = 8
 """The fewest strands with which one chain closes a barrel."""
+_EVEN_CUT = np.float32(4)
+"""A cleavage head's log-odds, negated, at a residue that it knows nothing about."""
+
+
+class TopologyDecoder(LetterDecoder):
+    def __init__(self, task: Declaration) -> None:
+        super().__init__(task)
+        self._signal, self._cleavage_head = task["signal"]["name"], task["cleavage_head"]
+        self._learns_location = task["learns_location"]
+        self.alphabets[self._signal] = letters_of(task["signal"])
+
+    def reconcile(self, scores: Arrays) -> None:
+        if self._signal in scores:
+            own, (signal, mature) = scores[self.name], scores.pop(self._signal)
+            others = np.log(sum_rows(np.exp(np.delete(own, SIGNAL, axis=0))))
+            own[SIGNAL] = (own[SIGNAL] + others + signal - mature) / 2
+            own -= np.log(sum_rows(np.exp(own)))
+
+    def decode(self, batch: Batch, rule: Rule, results: Results) -> None:
+        super().decode(batch, rule, results)
+        results.labels[self._signal] = (results.labels[self.name] != SIGNAL).astype(np.intp)
+        signal = results.probabilities[self.name][SIGNAL]
+        results.probabilities[self._signal] = np.stack([signal, 1 - signal])
+
+    def scores_behind(self, labels: np.ndarray, batch: Batch, rule: Rule) -> np.ndarray:
+        scores = self.scores_in(batch, rule)
+        if not self._learns_location:
+            return scores
+        pooled = scores.copy()
+        pooled[INSIDE:NONE], pooled[NONE] = FLOOR, np.log(sum_rows(np.exp(scores[INSIDE:])))
+        return np.where(labels == NONE, pooled, scores)
+
+    def _best_path(
+        self, scores: np.ndarray, batch: Batch, rule: Rule, earlier: Arrays
+    ) -> np.ndarray:
+        cuts = np.zeros_like(scores[0])
+        if self._cleavage_head in batch.scores:
+            cuts = rule.cut_weight * (np.subtract(*batch.scores[self._cleavage_head]) + _EVEN_CUT)
+        labels = _segments_then_sides(rule.grammars[0], scores, cuts, batch.lengths, rule.weight)
+        if self._learns_location:
+            _turn_barrels(labels, batch.lengths)
+        return labels
 
 
 def learn_topology(labels: Iterable[str]) -> Grammar:
@@ -48,7 +94,7 @@ def _spell(labels: str) -> str:
     return re.sub("S(?!S)", "C", "".join(parts))
 
 
-def decode_topology(
+def _segments_then_sides(
     grammar: Grammar, scores: np.ndarray, cuts: np.ndarray, lengths: np.ndarray, weight: float
 ) -> np.ndarray:
     """`cuts` scores each residue as the last of a signal peptide."""
@@ -63,7 +109,7 @@ def decode_topology(
     return labels
 
 
-def turn_barrels(labels: np.ndarray, lengths: np.ndarray) -> None:
+def _turn_barrels(labels: np.ndarray, lengths: np.ndarray) -> None:
     """A whole barrel ends in the periplasm, where a domain looks like any exported protein."""
     for own in np.split(labels, np.cumsum(lengths)[:-1]):
         strands = np.count_nonzero(np.diff(own == STRAND, prepend=False) & (own == STRAND))
