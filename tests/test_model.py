@@ -201,3 +201,16 @@ def test_a_forked_child_predicts_and_exits():
             sys.exit(7 * same)
         print(os.waitstatus_to_exitcode(os.wait()[1]))"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "7\n"
+
+
+def test_embeddings_are_what_the_head_reads(esm2_8m, cnn):
+    sequence = EXAMPLES[0].sequence
+    embeddings, network = esm2_8m.embed(sequence), zoo.build("esm2_8m")
+    tokens = esm2_8m.manifests[0].architecture.example_inputs([encode(EXAMPLES[0])])
+    below = type(network)(network.input, network.get_layer("standardise").input)
+    expected = np.asarray(below(tokens))[0, 1:-1]
+    assert embeddings.shape == (len(sequence), 640) and embeddings.dtype == np.float32
+    assert np.corrcoef(embeddings.ravel(), expected.ravel())[0, 1] > 0.99
+    assert esm2_8m.embed(sequence * 15).shape == (15 * len(sequence), 640)
+    with pytest.raises(zoo.InputError, match="one language model"):
+        cnn.embed(sequence)

@@ -4,8 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from zoo.core.telemetry import turn_off_telemetry
+from zoo.core.version import VERSION
 
 turn_off_telemetry()
+__version__ = VERSION
 
 if TYPE_CHECKING:
     from zoo.artifacts.registry import EXAMPLE_FASTA, build, list_models
@@ -29,6 +31,7 @@ __all__ = [
     "Segment",
     "Task",
     "ZooError",
+    "__version__",
     "build",
     "list_models",
     "load",

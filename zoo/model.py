@@ -4,6 +4,9 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
+from zoo.artifacts.manifest import TUNED_GRAPHS
 from zoo.artifacts.registry import (
     DEFAULT_MODEL,
     ModelName,
@@ -68,6 +71,28 @@ class Model:
             progress: Called with a number of residues whenever that many more are done.
         """
         return self._predictions(as_proteins(proteins), progress)
+
+    def embed(self, protein: ProteinLike) -> np.ndarray:
+        """What a language model's head reads of each residue, as (L, width) float32.
+
+        Args:
+            protein: A sequence, a `zoo.Protein`, or Biopython's `Seq` or `SeqRecord`.
+
+        Raises:
+            InputError: The model is not one language model with int8 weights, in this process.
+
+        Example:
+            >>> zoo.load().embed("MKTAYIAKQR").shape
+            (10, 960)
+        """
+        manifest, *others = self.manifests
+        if others or manifest.architecture.backbone is None:
+            raise InputError(f"{self.name} has no embeddings: that takes one language model")
+        if TUNED_GRAPHS["cpu"] not in manifest.checksums:
+            raise InputError(f"{self.name} gives embeddings only if it is exported with --int8")
+        if not isinstance(self._predictor, LocalPredictor):
+            raise InputError("embeddings are made in this process; load the model with no cluster")
+        return self._predictor.embed(self._accept(as_protein(protein, "protein_1")))
 
     def _predictions(self, proteins: Iterable[Protein], progress: Progress) -> Iterator[Prediction]:
         grouped = chunks(map(self._accept, proteins), self._predictor.chunk_residues)

@@ -34,7 +34,10 @@ def evaluate(
     members: Members = None,
     backbone: Backbone = None,
 ) -> None:
-    """Score a model on labelled chains, with 95% bootstrap intervals over chains."""
+    """Score a model on labelled chains.
+
+    Each score has a 95% bootstrap interval over chains.
+    """
     from zoo.data.catalogue import held_out_sets
     from zoo.data.labelled import read_labelled
     from zoo.data.sets.zhou import read_arrays

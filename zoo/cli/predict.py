@@ -14,7 +14,18 @@ from zoo.artifacts.registry import (
     select,
 )
 from zoo.cli.errors import silence_dask
-from zoo.cli.options import Backbone, Beam, Device, Members, Models, Threads
+from zoo.cli.options import (
+    Backbone,
+    Beam,
+    Device,
+    Members,
+    Models,
+    OutputFormat,
+    Outputs,
+    Tasks,
+    Threads,
+    task_names,
+)
 from zoo.cli.outputs import choose_destinations, is_terminal
 from zoo.cli.progress import ResidueProgress
 from zoo.core.errors import InputError
@@ -23,9 +34,10 @@ from zoo.decoding.beam import DEFAULT_BEAM
 from zoo.io.destinations import STDOUT, Stream
 from zoo.io.output import Job, write_all
 from zoo.io.read.inputs import Inputs
-from zoo.io.write.formats import FORMATS
 from zoo.model import load
 from zoo.runtime.cores import available_cores
+from zoo.tasks.membrane import class_of
+from zoo.tasks.membrane_findings import CLASSES
 from zoo.tasks.prediction import Prediction
 
 
@@ -33,7 +45,7 @@ def predict(
     inputs: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="INPUT...",
+            metavar="INPUT",
             help="Sequence, structure or profile files; - for stdin; or a sequence in capitals.",
         ),
     ] = None,
@@ -44,26 +56,9 @@ def predict(
     database: Annotated[
         str | None, typer.Option(help="Make profiles by searching this BLAST database.")
     ] = None,
-    tasks: Annotated[
-        str, typer.Option(help="Names, with commas between.", show_default="all")
-    ] = "",
-    format: Annotated[
-        str | None,
-        typer.Option(
-            "--format",
-            "-f",
-            help=", ".join(FORMATS) + ".",
-            show_default="by extension; text on a terminal; else tsv",
-        ),
-    ] = None,
-    output: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--output",
-            "-o",
-            help="A file, perhaps .gz, or for ss2 and horiz a folder. Repeat it for more formats.",
-        ),
-    ] = None,
+    tasks: Tasks = "",
+    format: OutputFormat = None,
+    output: Outputs = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Continue an interrupted -o run.")
     ] = False,
@@ -98,10 +93,10 @@ def predict(
     manifest = select(models).manifests[0]
     if with_profiles:
         require_profile_model(manifest)
-    wanted, offered = tasks.replace(",", " ").split(), manifest.architecture.tasks
+    wanted, offered = task_names(tasks), manifest.architecture.tasks
     destinations = choose_destinations(output or [STDOUT], format, wanted, offered)
     for destination in destinations:
-        source.refuse_as_output(destination.path)
+        source.files.refuse_as_output(destination.path)
     if resume and any(isinstance(destination, Stream) for destination in destinations):
         raise InputError("--resume needs the -o of the interrupted run, and only files or folders")
     loaded = load(
@@ -122,8 +117,13 @@ def predict(
         job = Job(
             run,
             settings=(beam, loaded.fingerprint),
-            refuse_input=source.refuse_as_output,
+            refuse_input=source.files.refuse_as_output,
             skipped=bar.skip,
             saved_progress="resume" if resume else "discard" if restart else "refuse",
+            kind_of=class_of,
         )
-        write_all(job, iter(source), destinations)
+        classes = write_all(job, iter(source), destinations)
+    if "" not in classes:
+        totals = ", ".join(f"{classes[name]:,} {name}" for name in CLASSES)
+        count = "1 protein" if classes.total() == 1 else f"{classes.total():,} proteins"
+        typer.echo(f"zoo: {count}: {totals}", err=True)

@@ -42,7 +42,10 @@ def train(
         ),
     ] = "default",
     change: Annotated[
-        list[str] | None, typer.Option("--set", help="Change the recipe, as in --set epochs=5.")
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="NAME=VALUE", help="Change the recipe, as in --set epochs=5."
+        ),
     ] = None,
     start: Annotated[str | None, typer.Option(help="Start from this model's weights.")] = None,
     arrays: Annotated[

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import islice
@@ -25,6 +26,8 @@ class _Progress(NamedTuple):
     """Of each file, after those proteins."""
     digest: str
     """Of the settings and those proteins."""
+    kinds: dict[str, int]
+    """How many of them are of each kind."""
 
 
 class Journal:
@@ -34,7 +37,7 @@ class Journal:
         self.paths = [Path(file.name) for file in files]
         self._files, self._progress_file = files, folder / _PROGRESS
         self._digest = hashlib.sha256(repr(settings).encode())
-        self._count = 0
+        self._count, self.kinds = 0, Counter[str]()
         self._unsaved: _Progress | None = None
 
     @property
@@ -64,14 +67,16 @@ class Journal:
         if not is_whole:
             raise _cannot_resume("its saved results are cut short")
         self._cut_to(saved.sizes)
+        self.kinds.update(saved.kinds)
         notices.warning("resuming after %d proteins", self._count)
         return residues
 
-    def append(self, protein: Protein, results: Sequence[bytes]) -> None:
+    def append(self, protein: Protein, kind: str, results: Sequence[bytes]) -> None:
         self._write(results)
         self._note(protein)
+        self.kinds[kind] += 1
         sizes = [file.tell() for file in self._files]
-        self._unsaved = _Progress(self._count, sizes, self._digest.hexdigest())
+        self._unsaved = _Progress(self._count, sizes, self._digest.hexdigest(), dict(self.kinds))
 
     def save(self) -> None:
         if self._unsaved:

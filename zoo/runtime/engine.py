@@ -13,7 +13,7 @@ import onnxruntime as ort
 from zoo.artifacts.manifest import NETWORK_GRAPH, STEP_GRAPH, TUNED_GRAPHS, Manifest
 from zoo.artifacts.registry import Member
 from zoo.core.errors import DeviceError, ZooError
-from zoo.core.features import NO_SEQUENCE, Arrays, Features, encode
+from zoo.core.features import EMBEDDINGS, NO_SEQUENCE, Arrays, Features, encode
 from zoo.core.protein import Protein
 from zoo.decoding.batch import Scored
 from zoo.decoding.beam import beam_search
@@ -78,6 +78,10 @@ class Engine:
         for protein, scored in zip(proteins, scores, strict=False):
             progress(len(protein.residues))
             yield scored
+
+    def embed(self, protein: Features) -> np.ndarray:
+        """What the head of a language model with tuned graphs reads."""
+        return next(self._shape.run(partial(self._pool.each, run_backbone), [protein]))
 
     def _decode_in_shares(self, proteins: Sequence[Features]) -> list[Scored]:
         count, lengths = self._share_count, [len(protein.residues) for protein in proteins]
@@ -145,6 +149,10 @@ def graph_name(manifest: Manifest, device: Device) -> str:
 def _run_network(heads: list[str], session: ort.InferenceSession, row: Arrays) -> np.ndarray:
     outputs = session.run(heads, {name: values[None] for name, values in row.items()})
     return np.concatenate(outputs, axis=2)[0]
+
+
+def run_backbone(sessions: Sessions, row: Arrays) -> np.ndarray:
+    return _run_network([EMBEDDINGS], sessions[0], row)
 
 
 def start_engine(members: Sequence[Member], settings: Settings) -> Engine:

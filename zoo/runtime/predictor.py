@@ -68,6 +68,9 @@ class LocalPredictor:
             results = [self._predict_alike(group, progress) for group in (bare, profiled)]
             yield from (next(results[protein.profile is not None]) for protein in chunk)
 
+    def embed(self, protein: Protein) -> np.ndarray:
+        return self._engine.embed(encode(protein))
+
     def _predict_alike(self, proteins: list[Protein], progress: Progress) -> Iterator[Prediction]:
         """Either all of `proteins` have a profile, or none has."""
         features = [encode(protein) for protein in proteins]

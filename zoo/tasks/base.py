@@ -11,6 +11,7 @@ from zoo.core.chain import Chain
 from zoo.decoding.batch import Decoder
 from zoo.decoding.kinds import decoder_for
 from zoo.decoding.rule import Rule
+from zoo.tasks.findings import Fact
 
 if TYPE_CHECKING:
     from zoo.tasks.prediction import Prediction
@@ -48,6 +49,8 @@ class Task(Struct, frozen=True, kw_only=True, tag_field="kind", dict=True, cache
     """The summary has the columns of lower ranks first."""
 
     activation: ClassVar[str] = "linear"
+    marks_regions: ClassVar[bool] = False
+    """Whether its findings are long stretches, which are best shown under the sequence."""
     marks_resolved_residues: ClassVar[bool] = False
     """Whether a residue has a label exactly where a structure shows it."""
     reach: ClassVar[int | None] = None
@@ -77,6 +80,15 @@ class Task(Struct, frozen=True, kw_only=True, tag_field="kind", dict=True, cache
     def implied(self) -> tuple["Task", ...]:
         """The tasks whose results follow from this one's."""
         return ()
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        """Its kind's columns of the summary, which follow those that tasks declare."""
+        return ()
+
+    def describe(self, prediction: "Prediction") -> list[str]:
+        """A phrase for each sort of finding that the protein has."""
+        return []
 
     def truth(self, chain: Chain) -> Any:
         """The chain's `Truth` for this task, which is unknown throughout if it has none."""

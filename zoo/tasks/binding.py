@@ -1,5 +1,6 @@
 """The residues that bind DNA, RNA, a metal or another protein."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -9,6 +10,7 @@ from zoo.core.features import NO_LABEL
 from zoo.decoding.rule import Rule
 from zoo.decoding.sites import SiteDecoder
 from zoo.tasks.base import Column
+from zoo.tasks.findings import LISTED_SPANS, Span, list_spans
 from zoo.tasks.letters import Label, LetterTask
 from zoo.tasks.membrane import SIGNAL_PEPTIDE
 from zoo.tasks.metrics import FEWEST_CHAINS
@@ -45,6 +47,12 @@ class BindingTask(LetterTask, frozen=True, kw_only=True, tag="binding"):
     """The gate head of another partner, whose binders have sites that look alike."""
     not_in: str = ""
     """A task of two classes, inside whose findings nothing binds."""
+
+    def _phrase(self, spans: Sequence[Span]) -> str:
+        count = sum(end - start + 1 for start, end in spans)
+        residues = "1 residue" if count == 1 else f"{count} residues"
+        places = f" ({list_spans(spans)})" if len(spans) <= LISTED_SPANS else ""
+        return f"{self.labels[0].name} at {residues}{places}"
 
     def lesson(self, outputs: np.ndarray, prediction: "Prediction") -> np.ndarray:
         """A student should see the gate's effect."""

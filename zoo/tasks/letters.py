@@ -1,5 +1,6 @@
 """The kind of task that gives each residue one of a few letters."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -15,6 +16,7 @@ from zoo.decoding.batch import spell
 from zoo.decoding.rule import Rule
 from zoo.tasks import metrics
 from zoo.tasks.base import Scores, Task
+from zoo.tasks.findings import Span, list_spans
 from zoo.tasks.metrics import Pairs
 
 if TYPE_CHECKING:
@@ -69,6 +71,21 @@ class LetterTask(Task, frozen=True, kw_only=True, tag="letters"):
     @property
     def is_rare(self) -> bool:
         return bool(self.rare)
+
+    @property
+    def is_two_class_finding(self) -> bool:
+        return self.is_rare and self.width == 2
+
+    def describe(self, prediction: "Prediction") -> list[str]:
+        if not self.rare:
+            return []
+        found = re.finditer(f"[{re.escape(self.rare)}]+", prediction.known_labels(self.name))
+        spans = [(run.start() + 1, run.end()) for run in found]
+        return [self._phrase(spans)] if spans else []
+
+    def _phrase(self, spans: Sequence[Span]) -> str:
+        # A user's own labels have no names.
+        return f"{self.labels[0].name if self.subject else self.name} {list_spans(spans)}"
 
     @cached_property
     def _columns(self) -> np.ndarray:
@@ -195,3 +212,7 @@ class LetterTask(Task, frozen=True, kw_only=True, tag="letters"):
 
 def of_letters(tasks: Iterable[Task]) -> list[LetterTask]:
     return [task for task in tasks if isinstance(task, LetterTask)]
+
+
+def two_class_findings(tasks: Iterable[Task]) -> list[LetterTask]:
+    return [task for task in of_letters(tasks) if task.is_two_class_finding]

@@ -1,6 +1,7 @@
 """Membrane topology and signal peptides, which are decoded together."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -8,10 +9,12 @@ import numpy as np
 
 from zoo.core.chain import UNLABELLED, Chain
 from zoo.core.features import NO_LABEL
+from zoo.core.precision import rounded
 from zoo.decoding.rule import Rule
 from zoo.decoding.topology import INSIDE, NONE, SIGNAL, STRAND, learn_topology
-from zoo.tasks import membrane_metrics
+from zoo.tasks import membrane_findings, membrane_metrics
 from zoo.tasks.base import Column, Scores, Task
+from zoo.tasks.findings import Fact, Value
 from zoo.tasks.letters import Label, LetterTask
 from zoo.tasks.metrics import Pairs
 
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
     from zoo.tasks.prediction import Prediction
     from zoo.tasks.rule_search import RuleSearch
 
-_LONGEST_SIGNAL = 60
+_SHORTEST_SIGNAL, _LONGEST_SIGNAL = 10, 60
 _PERIPLASM = Label("I", "periplasmic side", "#e69f00", "non_cytoplasmic_polypeptide_region")
 
 
@@ -29,6 +32,14 @@ def without_idle_sides(topology: str) -> str:
 
 
 class SignalTask(LetterTask, frozen=True, kw_only=True, tag="signal"):
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        return (Fact(f"{self.name}_probability", self._probability),)
+
+    def _probability(self, prediction: "Prediction") -> float:
+        """The mean over the first residues, which every signal peptide covers."""
+        return round(float(rounded(prediction.probability[self.name][:_SHORTEST_SIGNAL]).mean()), 3)
+
     def _own_metrics(self, pairs: Pairs) -> Scores:
         return membrane_metrics.signal_scores(pairs)
 
@@ -52,6 +63,20 @@ class TopologyTask(LetterTask, frozen=True, kw_only=True, tag="membrane_topology
     @property
     def implied(self) -> tuple[Task, ...]:
         return (self.signal,)
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        def fact(name: str, of_labels: Callable[[str], Value]) -> Fact:
+            return Fact(name, lambda prediction: of_labels(prediction.known_labels(self.name)))
+
+        return (
+            fact("class", membrane_findings.protein_class),
+            fact(self.name, membrane_findings.compact),
+            fact("n_terminus", membrane_findings.n_terminal_side),
+        )
+
+    def describe(self, prediction: "Prediction") -> list[str]:
+        return membrane_findings.phrases(prediction.known_labels(self.name))
 
     def legend_for(self, labels: str) -> dict[str, Label]:
         """A barrel sits in an outer membrane, whose inside is not the cytoplasm."""
@@ -116,6 +141,14 @@ class TopologyTask(LetterTask, frozen=True, kw_only=True, tag="membrane_topology
 
     def _own_metrics(self, pairs: Pairs) -> Scores:
         return membrane_metrics.topology_scores(pairs)
+
+
+def class_of(prediction: "Prediction") -> str:
+    """One of DeepTMHMM's classes, or nothing if the model predicts no topology."""
+    for task in prediction.own_tasks:
+        if isinstance(task, TopologyTask):
+            return membrane_findings.protein_class(prediction.known_labels(task.name))
+    return ""
 
 
 _SIGNAL = Label("S", "signal peptide", "#009e73", "signal_peptide")

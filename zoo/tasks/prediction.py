@@ -10,6 +10,7 @@ import numpy as np
 
 from zoo.core.chain import UNLABELLED
 from zoo.core.sequence import unknown_runs
+from zoo.core.version import VERSION
 
 
 class Segment(NamedTuple):
@@ -41,6 +42,13 @@ class Prediction:
     """For each task of numbers, (L,) float32."""
     used_profile: bool = False
     description: str = ""
+    version: str = VERSION
+    """Of the zoo that made it."""
+
+    @property
+    def own_tasks(self) -> list[Any]:
+        """The declarations of the tasks that it has results for."""
+        return [self.tasks[name] for name in [*self.labels, *self.values]]
 
     @cached_property
     def confidence(self) -> dict[str, np.ndarray]:
@@ -50,6 +58,20 @@ class Prediction:
             task: self.probabilities[task][residues, self.tasks[task].encode(labels)]
             for task, labels in self.labels.items()
         }
+
+    @cached_property
+    def probability(self) -> dict[str, np.ndarray]:
+        """For each finding of two classes, its probability at each residue, whatever the label."""
+        return {
+            task: table[:, 0]
+            for task, table in self.probabilities.items()
+            if self.tasks[task].is_two_class_finding
+        }
+
+    @property
+    def findings(self) -> list[str]:
+        """In words, such as `signal peptide 1-21`."""
+        return list(dict.fromkeys(text for task in self.own_tasks for text in task.describe(self)))
 
     @cached_property
     def unknown_runs(self) -> list[tuple[int, int]]:

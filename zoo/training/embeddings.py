@@ -18,13 +18,14 @@ from zoo.artifacts.registry import find, list_models
 from zoo.artifacts.weights import save_weights
 from zoo.core.cache import cache_folder
 from zoo.core.errors import ZooError
-from zoo.core.features import EMBEDDINGS, Arrays, encode
+from zoo.core.features import Arrays, encode
 from zoo.core.files import mapped
 from zoo.core.protein import Protein
 from zoo.families.base import Architecture
 from zoo.runtime.cores import available_cores
+from zoo.runtime.engine import run_backbone
 from zoo.runtime.session import Graph
-from zoo.runtime.session_pool import SessionPool, Sessions
+from zoo.runtime.session_pool import SessionPool
 from zoo.training.store import RowStore
 
 
@@ -45,16 +46,12 @@ def embed(architecture: Architecture, weights: Arrays, sequences: Sequence[str])
 
         def compute(chunk: list[str]) -> Iterator[np.ndarray]:
             features = [encode(Protein("", sequence)) for sequence in chunk]
-            for rows in architecture.run_backbone(partial(pool.each, _run), features):
+            for rows in architecture.run_backbone(partial(pool.each, run_backbone), features):
                 progress.advance(bar, len(rows) - 2 * architecture.margin)
                 yield rows
 
         store.fill(missing, compute)
     return store
-
-
-def _run(sessions: Sessions, row: Arrays) -> np.ndarray:
-    return sessions[0].run([EMBEDDINGS], {name: x[None] for name, x in row.items()})[0][0]
 
 
 def _backbone_file(architecture: Architecture, weights: Arrays) -> bytes | memoryview:

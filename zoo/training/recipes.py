@@ -228,8 +228,22 @@ _HEAD = HeadRecipe(
 )
 _TEACHER = replace(
     _HEAD,
-    task_weights=_ESM_WEIGHTS | {"ss8": 6.0},
-    embedded=_HEAD.embedded | {"phi": 900_000, "ss8": 1_900_000},
+    epochs=6,
+    patience=6,
+    epoch_residues=1_200_000,
+    embedded={
+        "phi": 500_000,
+        "ss8": 750_000,
+        "topology": 400_000,
+        "signal_peptide": 100_000,
+        "coiled_coil": 130_000,
+        "dna_binding": 240_000,
+        "binds_dna": 110_000,
+        "rna_binding": 60_000,
+        "metal_binding": 200_000,
+        "disorder": 180_000,
+        "protein_binding": 150_000,
+    },
 )
 _LEARNS_SIDES = replace(
     _HEAD,
@@ -241,7 +255,13 @@ _LEARNS_SIDES = replace(
     teacher="esm2_150m",
     natural_membrane_residues=300_000,
 )
-_FIRST_HEAD = replace(_LEARNS_SIDES, epochs=6, patience=6, dropout=0.1, embedded=_TEACHER.embedded)
+_FIRST_HEAD = replace(
+    _LEARNS_SIDES,
+    epochs=6,
+    patience=6,
+    dropout=0.1,
+    embedded=_HEAD.embedded | {"phi": 900_000, "ss8": 1_900_000},
+)
 _FINE_TUNE = replace(
     MultitaskRecipe(**asdict(_LEARNS_SIDES)),
     epochs=6,
@@ -274,7 +294,7 @@ RECIPES: dict[str, dict[str, Recipe]] = {
         "esm2_8m": _FINE_TUNE,
         "esm2_35m": _LEARNS_SIDES,
         "esm2_150m": _TEACHER,
-        "esm2_650m": _HEAD,
+        "esm2_650m": _TEACHER,
     },
     "member": {"cnn": _MEMBER, "conditioned_cnn": _CONDITIONED_MEMBER},
     "student": {

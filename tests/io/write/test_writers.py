@@ -4,10 +4,12 @@ import json
 import os
 import re
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -36,11 +38,7 @@ HOSTILE = ["=cmd()", "-1+2", "@SUM(A1)", '"=1"', "<script>", "../x", "a\tb\nc", 
 def render(name, *predictions):
     format, first = FORMATS[name], predictions[0]
     body = "".join(map(format.record, predictions))
-    return (
-        format.header([first.tasks[t] for t in [*first.labels, *first.values]])
-        + body
-        + format.footer()
-    )
+    return format.header(first.own_tasks) + body + format.footer()
 
 
 def table(text):
@@ -49,10 +47,76 @@ def table(text):
 
 def test_tsv():
     assert render("tsv", make_prediction({"ss3": "HC"}, sequence="MK")) == (
-        "id\tposition\tresidue\tss3\tss3_confidence\tprofile\n"
-        "p\t1\tM\tH\t0.750\tno\n"
-        "p\t2\tK\tC\t0.750\tno\n"
+        "id\tposition\tresidue\tss3\tss3_confidence\tprofile\tmodel\tversion\n"
+        f"p\t1\tM\tH\t0.750\tno\ttoy\t{zoo.__version__}\n"
+        f"p\t2\tK\tC\t0.750\tno\ttoy\t{zoo.__version__}\n"
     )
+
+
+def test_a_finding_has_its_probability_whatever_the_label():
+    prediction = make_prediction({"ss3": "HC", "dna_binding": "B."})
+    frame = pd.read_csv(io.StringIO(render("tsv", prediction)), sep="\t")
+    assert list(frame.filter(like="_probability")) == ["dna_binding_probability"]
+    assert frame["dna_binding_probability"].tolist() == [0.75, 0.25]
+    assert json.loads(render("jsonl", prediction))["probability"] == {"dna_binding": [0.75, 0.25]}
+
+
+@pytest.mark.parametrize("format", sorted(FORMATS.keys() - {"3line", "mature"}))
+def test_a_format_records_the_model_and_the_version(format):
+    text = render(format, replace(make_prediction({"ss3": "HC"}), model="mine", version="7.1"))
+    assert "mine" in text and "7.1" in text
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ("......", ("GLOB", "", "")),
+        ("SS....", ("SP", "S1-2", "")),
+        ("IMMORROMI", ("TM", "i2-3oR5-6o8-8i", "inside")),
+        ("MMMIII", ("TM", "1-3i", "outside")),
+        ("SSOMMI", ("SP+TM", "S1-2o4-5i", "outside")),
+        ("SSIBBOBBI", ("BETA", "S1-2i4-5o7-8i", "inside")),
+    ],
+)
+def test_the_summary_has_the_class_and_the_topology(labels, expected):
+    (row,) = table(render("summary", make_prediction({"topology": labels})))
+    assert (row["class"], row["topology"], row["n_terminus"]) == expected
+
+
+def test_the_summary_says_where_to_trim_a_construct():
+    labels = {"disorder": "..DD" + "." * 9 + "D", "signal_peptide": "." * 14}
+    proteins = make_prediction(labels), make_prediction(labels | {"disorder": "D" * 14})
+    some, none = table(render("summary", *proteins))
+    assert (some["ordered_start"], some["ordered_end"], none["ordered_start"]) == ("5", "13", "")
+    assert some["signal_peptide_probability"] == "0.25"
+
+
+def test_mature_sequences_are_those_that_lose_a_signal_peptide():
+    proteins = [
+        make_prediction({"signal_peptide": labels}, labels, "MKTA", "a note")
+        for labels in ("SS..", "....", "SSSS")
+    ]
+    assert render("mature", *proteins) == ">SS.. a note\nTA\n"
+
+
+def test_the_terminal_lists_findings_and_has_no_row_of_dots():
+    labels = dict.fromkeys(("coiled_coil", "dna_binding", "disorder"), "." * 70)
+    labels |= {"ss8": "H" * 70, "topology": "I" * 9 + "M" * 21 + "O" * 40}
+    prediction = make_prediction(labels | {"disorder": "." * 66 + "DDDD"}, sequence="A" * 70)
+    assert render("text", prediction).split(")\n")[1].splitlines() == [
+        "  * disordered 67-70",
+        "  * membrane helix 10-30",
+        "  * N-terminus inside",
+        "",
+        "       1 " + "A" * 60,
+        "     ss8 " + "H" * 60,
+        "         " + "7" * 60,
+        "",
+        "      61 " + "A" * 10,
+        "disorder       DDDD",
+        "     ss8 " + "H" * 10,
+        "         " + "7" * 10,
+    ]
 
 
 @given(st.text(), st.text("HEC", min_size=1))

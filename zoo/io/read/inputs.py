@@ -40,22 +40,43 @@ class _File:
             yield from parse_proteins(text, kind)
 
 
+class InputFiles:
+    """The files that a run reads, so that no output replaces one."""
+
+    def __init__(self) -> None:
+        self._read: set[tuple[int, int]] = set()
+
+    def note(self, path: Path) -> None:
+        if path.is_dir() and path != STDIN:
+            raise InputError(f"{path} is a folder; name the files in it")
+        try:
+            self._read.add(
+                _identity(os.fstat(sys.stdin.fileno()) if path == STDIN else path.stat())
+            )
+        except OSError as error:
+            raise InputError(f"{source_name(path)[:200]}: {error.strerror}") from None
+
+    def refuse_as_output(self, path: Path) -> None:
+        if path.is_file() and _identity(path.stat()) in self._read:
+            raise InputError(f"{path} is an input, so it cannot be the output")
+
+
 class Inputs:
     def __init__(
         self, arguments: Sequence[str], profile: Path | None, database: str | None, threads: int
     ) -> None:
         self._sources = [a if _is_sequence(a) else _File(Path(a)) for a in arguments]
-        self._read: set[tuple[int, int]] = set()
+        self.files = InputFiles()
         files = [source for source in self._sources if isinstance(source, _File)]
         if [*(file.path for file in files), profile].count(STDIN) > 1:
             raise InputError("standard input can be read only once")
         # Fail now, not after hours of work on the inputs before.
         for file in files:
-            self._note(file.path)
+            self.files.note(file.path)
             if not file.is_pipe:
                 _ = file.kind
         if profile is not None and not profile.is_dir():
-            self._note(profile)
+            self.files.note(profile)
         self._profile_of = _profile_source(profile, database, threads)
         self._searches = database is not None
 
@@ -71,7 +92,7 @@ class Inputs:
                     if path := self._profile_of(protein):
                         protein = Protein(protein.id, protein.sequence, path, protein.description)
                         if not self._searches:
-                            self._note(path)
+                            self.files.note(path)
                 yield protein
 
     def are_profiles(self) -> bool:
@@ -89,10 +110,6 @@ class Inputs:
             )
         return True in names
 
-    def refuse_as_output(self, path: Path) -> None:
-        if path.is_file() and _identity(path.stat()) in self._read:
-            raise InputError(f"{path} is an input, so it cannot be the output")
-
     def estimate_residues(self) -> int | None:
         """For a progress bar. None unless every input is a FASTA file that can be read twice."""
         total = 0
@@ -102,16 +119,6 @@ class Inputs:
             with located(source.name):
                 total += sum(len(line) for line in read_lines(source.path) if line[0] not in ">;#")
         return total
-
-    def _note(self, path: Path) -> None:
-        if path.is_dir() and path != STDIN:
-            raise InputError(f"{path} is a folder; name the files in it")
-        try:
-            self._read.add(
-                _identity(os.fstat(sys.stdin.fileno()) if path == STDIN else path.stat())
-            )
-        except OSError as error:
-            raise InputError(f"{source_name(path)[:200]}: {error.strerror}") from None
 
 
 def _identity(status: os.stat_result) -> tuple[int, int]:

@@ -78,6 +78,7 @@ _UNREAD_SIGNATURES = {
     r"\{\\rtf": "a rich text (RTF) file; save it as plain text",
     r"(?i:<!doctype html|<html)": "an HTML page, perhaps from a failed download",
     r"<\?xml": "an XML file; " + _WRITE_FASTA,
+    r'\{"id":.*"sequence":.*"model":': "a result of zoo; zoo convert writes it in other formats",
     r'\{\s*"|\[\s*[{"]': "a JSON file; " + _WRITE_FASTA,
     r"BAM\x01|@(HD|SQ)\t": "a SAM or BAM file of reads, not proteins",
     r"@.*\n.*\n\+": "a FASTQ file of reads, not proteins",
@@ -95,7 +96,7 @@ _UNREAD_SIGNATURES = {
     ),
     r"==== Secondary Structure Definition": "a DSSP file, for zoo train and zoo evaluate",
     r"# PSIPRED|Conf: \d": "a prediction in PSIPRED's format; give its FASTA file",
-    r"id\t(position|length)\t|# \w+: .*\n(#.*\n)*# Under the labels|JALVIEW_ANNOTATION": (
+    r"id\t(position|length)\t|(# \w+: .*\n)*# Under the labels|JALVIEW_ANNOTATION": (
         "a result of zoo; give its FASTA file"
     ),
 }

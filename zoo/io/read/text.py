@@ -44,10 +44,10 @@ class TextFile:
     It is read once, by one of its methods. Errors do not name the file: callers locate them.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, longest_line: int = MAX_TEXT) -> None:
         from xopen import xopen
 
-        self.path = path
+        self.path, self._longest_line = path, longest_line
         with ExitStack() as stack, _reading():
             file = sys.stdin if path == STDIN else stack.enter_context(path.open("rb"))
             # Given no name, xopen goes by the content. Browsers unpack files and keep the `.gz`.
@@ -55,7 +55,7 @@ class TextFile:
             self._text = stack.enter_context(
                 xopen(nameless, "rt", threads=0, encoding="utf-8-sig", errors="backslashreplace")
             )
-            self.start: str = self._text.read(_START) + self._text.readline(MAX_TEXT + 1)
+            self.start: str = self._text.read(_START) + self._text.readline(longest_line + 1)
             self.close = stack.pop_all().close
 
     def __enter__(self) -> Self:
@@ -66,11 +66,11 @@ class TextFile:
 
     def raw_lines(self) -> Iterator[str]:
         """Every line, with its indentation and its line end."""
-        rest = iter(partial(self._text.readline, MAX_TEXT + 1), "")
+        rest = iter(partial(self._text.readline, self._longest_line + 1), "")
         with _reading():
             for line in chain(io.StringIO(self.start), rest):
                 yield line
-                if len(line) > MAX_TEXT:
+                if len(line) > self._longest_line:
                     raise InputError(f"a line is {TOO_LONG}")
 
     def lines(self) -> Iterator[str]:

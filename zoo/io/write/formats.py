@@ -7,8 +7,20 @@ from typing import IO
 
 from zoo.core.errors import InputError
 from zoo.core.files import without_compression
-from zoo.io.write import gff3, html, jalview, jsonl, psipred, summary, terminal, three_line, tsv
+from zoo.io.write import (
+    gff3,
+    html,
+    jalview,
+    jsonl,
+    mature,
+    psipred,
+    summary,
+    terminal,
+    three_line,
+    tsv,
+)
 from zoo.tasks.base import Task
+from zoo.tasks.glance import at_a_glance
 from zoo.tasks.letters import of_letters
 from zoo.tasks.prediction import Prediction
 
@@ -25,6 +37,8 @@ class Format:
     one_task: bool = False
     """Whether it holds only one task, of letters."""
     only_task: str | None = None
+    default_tasks: Callable[[Sequence[Task]], list[Task]] = list
+    """Those of the model's that are written if none is asked for."""
     copy_whole: Callable[[IO[bytes], IO[bytes]], None] | None = None
     """Makes the final file from all the records, if one of them can depend on later ones."""
 
@@ -37,7 +51,8 @@ class Format:
         for task in wanted:
             if task not in offered:
                 raise InputError(f"the model has no task {task!r}; it has {', '.join(offered)}")
-        tasks = [offered[name] for name in dict.fromkeys(wanted or offered)]
+        tasks = [offered[name] for name in dict.fromkeys(wanted)]
+        tasks = tasks or self.default_tasks(list(offered.values()))
         if not self.one_task:
             return tasks
         if len(set(wanted)) > 1 or not of_letters(tasks):
@@ -50,7 +65,7 @@ class Format:
 FORMATS = {
     format.name: format
     for format in (
-        Format("text", (".txt",), terminal.record, terminal.header),
+        Format("text", (".txt",), terminal.record, terminal.header, default_tasks=at_a_glance),
         # Before tsv, whose extension also ends this one's.
         Format("summary", (".summary", ".summary.tsv"), summary.record, summary.header),
         Format("tsv", (".tsv",), tsv.record, tsv.header),
@@ -67,6 +82,12 @@ FORMATS = {
         Format("ss2", (".ss2",), psipred.ss2, one_protein=True, only_task=psipred.TASK),
         Format("horiz", (".horiz",), psipred.horiz, one_protein=True, only_task=psipred.TASK),
         Format("html", (".html", ".htm"), html.record, html.header, html.footer),
+        Format(
+            "mature",
+            (".mature.fasta", ".mature.fa", ".mature.faa"),
+            mature.record,
+            only_task=mature.TASK,
+        ),
     )
 }
 

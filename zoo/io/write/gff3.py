@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from urllib.parse import quote
 
+from zoo.core.precision import thousandths
 from zoo.tasks.base import Task
 from zoo.tasks.prediction import Prediction
 
@@ -25,11 +26,12 @@ def record(prediction: Prediction) -> str:
 
 def _features(prediction: Prediction) -> Iterator[tuple[str, int, int, str, str]]:
     model, profile = quote(prediction.model), "yes" if prediction.used_profile else "no"
-    yield "polypeptide", 1, len(prediction.sequence), ".", f"model={model};profile={profile}"
+    source = f"model={model};profile={profile};version={quote(prediction.version)}"
+    yield "polypeptide", 1, len(prediction.sequence), ".", source
     for start, end in prediction.unknown_runs:
         yield "polypeptide_region", start, end, ".", "Name=unknown residues"
     for task in prediction.labels:
-        totals = [0.0, *prediction.confidence[task].cumsum(dtype=float).tolist()]
+        totals = [0, *thousandths(prediction.confidence[task]).cumsum().tolist()]
         start = 1
         # Letters with one meaning, such as a coiled coil's a to g, make one feature.
         entries = prediction.tasks[task].legend_for(prediction.labels[task])
@@ -37,6 +39,6 @@ def _features(prediction: Prediction) -> Iterator[tuple[str, int, int, str, str]
             length = len(list(run))
             end = start + length - 1
             if entry and entry.term:
-                score = (totals[end] - totals[start - 1]) / length
+                score = (totals[end] - totals[start - 1]) / length / 1000
                 yield entry.term, start, end, f"{score:.3f}", f"Name={entry.name};task={task}"
             start = end + 1

@@ -1,5 +1,6 @@
 """A Jalview annotations file: helix and strand icons, and a bar chart for each task."""
 
+import html
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -8,6 +9,7 @@ from typing import IO
 
 import numpy as np
 
+from zoo.core.precision import hundredths, rounded
 from zoo.io.escape import plain
 from zoo.tasks.base import Task
 from zoo.tasks.letters import LetterTask
@@ -22,7 +24,10 @@ def header(tasks: Sequence[Task]) -> str:
 
 
 def record(prediction: Prediction) -> str:
-    source = f"Predicted by zoo {'with' if prediction.used_profile else 'without'} a profile"
+    profile = "with" if prediction.used_profile else "without"
+    # Jalview shows this as HTML if it has tags.
+    made_by = html.escape(plain(f"zoo {prediction.version}, {prediction.model},"))
+    source = f"Predicted by {made_by} {profile} a profile"
     name, start = _name_and_start(plain(prediction.id))
     # The length is for `copy_whole`.
     lines = [f"SEQUENCE_REF\t{name}\t{start}\t{len(prediction.sequence)}"]
@@ -34,11 +39,12 @@ def record(prediction: Prediction) -> str:
         lines.append(f"NO_GRAPH\tstructure\t{source}\t{icons}|")
     for name, confidence in prediction.confidence.items():
         task = prediction.tasks[name]
-        hundredths = np.rint(confidence.astype(np.float64) * 100).astype(int)
-        bars = _bars(task)[task.encode(prediction.known_labels(name)), hundredths].tolist()
+        bars = _bars(task)[
+            task.encode(prediction.known_labels(name)), hundredths(confidence)
+        ].tolist()
         lines.append(f"BAR_GRAPH\t{name}\t{source}; height is confidence\t{'|'.join(bars)}|")
     for name in prediction.values:
-        points = ("" if np.isnan(x) else f"{x:.3f}" for x in prediction.known_values(name))
+        points = ("" if np.isnan(x) else f"{x:.3f}" for x in rounded(prediction.known_values(name)))
         lines.append(f"LINE_GRAPH\t{name}\t{source}\t{'|'.join(points)}|")
     return "\n".join(lines) + "\n"
 

@@ -1,8 +1,11 @@
-"""A JSON object a protein."""
+"""A JSON object a protein, with all that any other format needs."""
 
+import numpy as np
 import orjson
 
-from zoo.io.write.tsv import thousandths
+from zoo.core.features import Arrays
+from zoo.core.precision import rounded
+from zoo.io.write import psipred
 from zoo.tasks.prediction import Prediction
 
 
@@ -15,8 +18,20 @@ def record(prediction: Prediction) -> str:
         "used_profile": prediction.used_profile,
         "unknown_runs": prediction.unknown_runs,
         "labels": prediction.labels,
-        "confidence": {task: thousandths(c) / 1000 for task, c in prediction.confidence.items()},
+        "confidence": _rounded(prediction.confidence),
     }
-    if prediction.values:
-        fields["values"] = {task: thousandths(x) / 1000 for task, x in prediction.values.items()}
+    optional = {
+        "values": _rounded(prediction.values),
+        "probability": _rounded(prediction.probability),
+        "letter_probabilities": {
+            task: _rounded(dict(zip(prediction.tasks[task].letters, table.T, strict=True)))
+            for task, table in prediction.probabilities.items()
+            if task == psipred.TASK and not np.isnan(table).any()
+        },
+    }
+    fields |= {key: own for key, own in optional.items() if own} | {"version": prediction.version}
     return orjson.dumps(fields, option=orjson.OPT_SERIALIZE_NUMPY).decode() + "\n"
+
+
+def _rounded(arrays: Arrays) -> Arrays:
+    return {name: rounded(numbers) for name, numbers in arrays.items()}

@@ -22,7 +22,7 @@ class Prediction(prediction.Prediction):
         columns: dict[str, object] = {"residue": list(self.sequence)}
         for task, labels in self.labels.items():
             columns |= {task: list(labels), f"{task}_confidence": self.confidence[task]}
-        columns |= self.values
+        columns |= self.values | {f"{task}_probability": x for task, x in self.probability.items()}
         return pd.DataFrame(columns, pd.RangeIndex(1, len(self.sequence) + 1, name="position"))
 
     def plot(self) -> "Figure":

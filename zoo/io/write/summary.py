@@ -1,26 +1,41 @@
 """A row a protein, with the columns that its tasks declare. Long runs of X count for no share."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from operator import attrgetter
 
 import numpy as np
 
 from zoo.core.chain import UNLABELLED
+from zoo.core.precision import rounded
 from zoo.io.escape import cell
 from zoo.tasks.base import Column, Task
+from zoo.tasks.findings import Fact, Value
 from zoo.tasks.prediction import Prediction
 
-Value = str | int | float | None
 
-
-def _columns(tasks: Iterable[Task]) -> list[tuple[str, Column]]:
+@lru_cache(maxsize=16)
+def _columns(tasks: tuple[Task, ...]) -> list[Fact]:
     ranked = sorted(tasks, key=lambda task: (task.summary_rank, task.name))
-    return [(task.name, column) for task in ranked for column in task.summary]
+    return [
+        Fact("id", attrgetter("id")),
+        Fact("length", lambda prediction: len(prediction.sequence)),
+        Fact("unknown", attrgetter("unknown_residues")),
+        Fact("profile", lambda prediction: "yes" if prediction.used_profile else "no"),
+        *(
+            Fact(column.name, partial(_measure, task=task.name, column=column))
+            for task in ranked
+            for column in task.summary
+        ),
+        *(fact for task in ranked for fact in task.facts),
+        *(Fact(name, attrgetter(name)) for name in ("description", "model", "version")),
+    ]
 
 
 def _measure(prediction: Prediction, task: str, column: Column) -> Value:
     if column.measure == "mean":
-        values = prediction.known_values(task)
+        values = rounded(prediction.known_values(task))
         return round(float(np.nanmean(values)), 3) if np.isfinite(values).any() else None
     labels = prediction.known_labels(task)
     if column.measure == "share":
@@ -33,19 +48,11 @@ def _measure(prediction: Prediction, task: str, column: Column) -> Value:
 
 
 def column_names(tasks: Sequence[Task]) -> list[str]:
-    return ["id", "length", "unknown", "profile", *(column.name for _, column in _columns(tasks))]
+    return [column.name for column in _columns(tuple(tasks))]
 
 
 def summarise(prediction: Prediction) -> list[Value]:
-    profile = "yes" if prediction.used_profile else "no"
-    row: list[Value] = [
-        prediction.id,
-        len(prediction.sequence),
-        prediction.unknown_residues,
-        profile,
-    ]
-    columns = _columns(prediction.tasks[name] for name in [*prediction.labels, *prediction.values])
-    return row + [_measure(prediction, task, column) for task, column in columns]
+    return [column.measure(prediction) for column in _columns(tuple(prediction.own_tasks))]
 
 
 def header(tasks: Sequence[Task]) -> str:

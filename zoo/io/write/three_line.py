@@ -4,7 +4,10 @@ from zoo.io.escape import plain
 from zoo.tasks.prediction import Prediction
 
 
+def title(prediction: Prediction) -> str:
+    return plain(f">{prediction.id} {prediction.description}").rstrip()
+
+
 def record(prediction: Prediction) -> str:
     (labels,) = prediction.labels.values()
-    title = plain(f"{prediction.id} {prediction.description}").rstrip()
-    return f">{title}\n{prediction.sequence}\n{labels}\n"
+    return f"{title(prediction)}\n{prediction.sequence}\n{labels}\n"

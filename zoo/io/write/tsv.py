@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from zoo.core.precision import rounded, thousandths
 from zoo.io.escape import cell
 from zoo.tasks.base import Task
-from zoo.tasks.letters import of_letters
+from zoo.tasks.letters import of_letters, two_class_findings
 from zoo.tasks.numbers import of_numbers
 from zoo.tasks.prediction import Prediction
 
@@ -14,15 +15,13 @@ from zoo.tasks.prediction import Prediction
 _THOUSANDTHS = np.array([f"{n / 1000:.3f}" for n in range(1001)], object)
 
 
-def thousandths(probabilities: np.ndarray) -> np.ndarray:
-    return np.rint(probabilities.astype(np.float64) * 1000).astype(int)
-
-
 def header(tasks: Sequence[Task]) -> str:
     first, last = ["id", "position", "residue"], ["profile"]
     for task in of_letters(tasks):
         (last if task.has_last_columns else first).extend([task.name, f"{task.name}_confidence"])
-    return "\t".join([*first, *last, *(task.name for task in of_numbers(tasks))]) + "\n"
+    last += [task.name for task in of_numbers(tasks)]
+    last += [f"{task.name}_probability" for task in two_class_findings(tasks)]
+    return "\t".join([*first, *last, "model", "version"]) + "\n"
 
 
 def record(prediction: Prediction) -> str:
@@ -30,7 +29,13 @@ def record(prediction: Prediction) -> str:
     first = [[cell(prediction.id)] * length, map(str, range(1, length + 1)), prediction.sequence]
     last: list[Iterable[str]] = [["yes" if prediction.used_profile else "no"] * length]
     for task, labels in prediction.labels.items():
-        confidence = _THOUSANDTHS[thousandths(prediction.confidence[task])].tolist()
-        (last if prediction.tasks[task].has_last_columns else first).extend([labels, confidence])
-    last += [map("{:.3f}".format, values.tolist()) for values in prediction.values.values()]
-    return "\n".join(map("\t".join, zip(*first, *last, strict=True))) + "\n"
+        columns = labels, _texts(prediction.confidence[task])
+        (last if prediction.tasks[task].has_last_columns else first).extend(columns)
+    last += [map("{:.3f}".format, rounded(x).tolist()) for x in prediction.values.values()]
+    last += map(_texts, prediction.probability.values())
+    end = f"\t{cell(prediction.model)}\t{cell(prediction.version)}\n"
+    return end.join(map("\t".join, zip(*first, *last, strict=True))) + end
+
+
+def _texts(probabilities: np.ndarray) -> list[str]:
+    return _THOUSANDTHS[thousandths(probabilities)].tolist()
