@@ -9,26 +9,37 @@ import zoo
 from benchmarks import cards
 from benchmarks.store import RESULTS, save
 from zoo.cli.errors import run_app
+from zoo.cli.options import PLAIN_HELP
 from zoo.data.splits import FOLDS
 
-app = typer.Typer(no_args_is_help=True, add_completion=False)
+app = typer.Typer(no_args_is_help=True, add_completion=False, **PLAIN_HELP)
 Output = Annotated[Path, typer.Option("--output", "-o", help="The folder for the results.")]
 
 
 @app.command()
 def accuracy(
-    models: Annotated[list[str] | None, typer.Argument(show_default="all shipped")] = None,
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(help="Shipped models and test sets.", show_default="all of each"),
+    ] = None,
     output: Output = RESULTS,
 ) -> None:
-    """Score shipped models on their test sets."""
-    from benchmarks.accuracy import measure
+    """Score shipped models on their test sets. With named sets, nothing is stored."""
+    from benchmarks.accuracy import measure, measure_sets
+    from zoo.data.catalogue import held_out_sets
 
-    for name in models or zoo.list_models():
-        if name not in zoo.list_models():
-            raise zoo.InputError(f"{name!r} is no shipped model; use `zoo evaluate` for a folder")
-        results = measure(name)
-        save(output, f"accuracy_{name}", results)
-        print(cards.render("accuracy.md", name=name, model=results))
+    sets = [name for name in names or [] if name in held_out_sets()]
+    models = [name for name in names or [] if name not in sets] or zoo.list_models()
+    if unknown := set(models) - set(zoo.list_models()):
+        raise zoo.InputError(
+            f"{min(unknown)!r} is no shipped model or test set; use `zoo evaluate` for a folder"
+        )
+    for name in models:
+        if sets:
+            print(cards.render("scores.md", name=name, sets=measure_sets(name, sets)))
+        else:
+            save(output, f"accuracy_{name}", results := measure(name))
+            print(cards.render("accuracy.md", name=name, model=results))
 
 
 @app.command()

@@ -23,16 +23,34 @@ _PRECISION_STRIDE = 20
 """The graphs in floating point are several times as slow."""
 
 
+def measure_sets(name: str, sets: Sequence[str]) -> dict[str, Any]:
+    """Only the scores on those of `sets` that are tests of the model."""
+    predictions = Predictions(zoo.load(name, device="cpu"))
+    return {test: _score(predictions, test)[2] for test in sets if test in tests_of(name)}
+
+
+def tests_of(name: str) -> list[str]:
+    manifest = find(name)[1]
+    return [test for test in usable_tests([manifest]) if test in manifest.kept_from]
+
+
+def _score(
+    predictions: Predictions, test: str
+) -> tuple[list[Chain], list[zoo.Prediction], dict[str, Any]]:
+    print(f"{predictions.model.name} on {test}", file=sys.stderr)
+    tasks = predictions.model.manifests[0].architecture.tasks.values()
+    chains = [chain for chain in chains_of(test) if any(task.is_in(chain) for task in tasks)]
+    own = predictions.of_chains(chains)
+    return chains, own, score_tasks(chains, own)
+
+
 def measure(name: str) -> dict[str, Any]:
     """On the whole of each set that the model's training was kept from."""
     model, manifest = zoo.load(name, device="cpu"), find(name)[1]
-    predictions, tasks = Predictions(model), manifest.architecture.tasks.values()
+    predictions = Predictions(model)
     results: dict[str, Any] = {"fingerprint": model.fingerprint, "sets": {}}
-    for set_name in (test for test in usable_tests([manifest]) if test in manifest.kept_from):
-        print(f"{name} on {set_name}", file=sys.stderr)
-        chains = [c for c in chains_of(set_name) if any(task.is_in(c) for task in tasks)]
-        own = predictions.of_chains(chains)
-        results["sets"][set_name] = score_tasks(chains, own)
+    for set_name in tests_of(name):
+        chains, own, results["sets"][set_name] = _score(predictions, set_name)
         if set_name == "tmbed":
             results["tmbed_itself"] = _tmbed_itself(chains)
         if set_name == "caid3_pdb":

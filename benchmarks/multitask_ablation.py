@@ -79,7 +79,9 @@ def measure(folds: int, task_residues: int) -> dict[str, Any]:
     }
 
     def wins(row: str) -> float:
-        won = [np.divide(*fold[FINAL][row]) > np.divide(*fold[BASELINE][row]) for fold in by_fold]
+        # To the digit that the table shows, so that a tie there is no win.
+        shown = [[round(np.divide(*f[key][row]), 3) for key in (FINAL, BASELINE)] for f in by_fold]
+        won = [final > baseline for final, baseline in shown]
         return round(100 * float(np.mean(won)))
 
     return {

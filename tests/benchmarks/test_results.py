@@ -1,3 +1,7 @@
+import os
+import re
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -69,12 +73,26 @@ def test_subsets_are_distinct_and_use_members_evenly():
 
 def test_q8_by_ensemble_size():
     whole = list(zoo.load("cnn_ensemble").predict_many(EXAMPLES))
-    chains = [Chain(protein, p.labels) for protein, p in zip(EXAMPLES, whole, strict=True)]
+    # The first member's labels stand for the truth, so only it can be right throughout.
+    first = zoo.load("cnn").predict_many(EXAMPLES)
+    chains = [Chain(protein, p.labels) for protein, p in zip(EXAMPLES, first, strict=True)]
+    truth = "".join(chain.labels["ss8"] for chain in chains)
+    together = 100 * np.mean(np.equal(list(truth), list("".join(p.labels["ss8"] for p in whole))))
     results = ensembles.measure("cnn_ensemble", chains, whole)
-    q8 = {size: own["q8"] for size, own in results["sizes"].items()}
-    assert 70 < q8[1] < q8[5] < q8[max(q8)] == 100
-    assert results["gain"]["mean"].value == pytest.approx(100 - q8[1], abs=0.02)
-    assert results["gain"]["first"].value == pytest.approx(100 - results["member_q8"][0], abs=0.02)
+    q8, members = {size: own["q8"] for size, own in results["sizes"].items()}, results["member_q8"]
+    assert members[0] == 100 and all(70 < own < 100 for own in members[1:])
+    assert (q8[1], q8[10]) == pytest.approx((np.mean(members), together), abs=0.02)
+    assert results["gain"]["mean"].value == pytest.approx(together - q8[1], abs=0.02)
+    assert results["gain"]["first"].value == pytest.approx(together - 100, abs=0.02)
+
+
+@needs_data
+def test_one_set_is_scored_with_no_search_and_stores_nothing(tmp_path):
+    command = [sys.executable, "-m", "benchmarks", "accuracy", "multitask", "cb513", "-o", tmp_path]
+    options = {"cwd": cards.ROOT, "env": os.environ | {"PATH": ""}, "text": True}
+    published = stored("accuracy_multitask")["sets"]["cb513"]["ss8"]["accuracy"][0]
+    row = re.search(r"ss8 \| accuracy \| ([\d.]+)", subprocess.check_output(command, **options))
+    assert float(row[1]) == pytest.approx(published, abs=0.05) and not any(tmp_path.iterdir())
 
 
 def test_the_cnn_ablation_trains_and_then_reuses_its_run(capsys):

@@ -34,7 +34,7 @@ def jsonl(*arguments, **options):
 
 def test_the_command_agrees_with_python(esm2_35m):
     run = run_zoo("predict", FASTA, "--format", "jsonl", "--tasks", "ss3")
-    assert run.stderr == ""
+    assert run.stderr == "zoo: 3 proteins: 3 GLOB, 0 SP, 0 TM, 0 SP+TM, 0 BETA\n"
     for line, p in zip(run.stdout.splitlines(), esm2_35m.predict_many(EXAMPLES), strict=True):
         fields = json.loads(line)
         assert (fields["id"], fields["model"]) == (p.id, "esm2_35m")

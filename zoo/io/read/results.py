@@ -1,6 +1,6 @@
 """The predictions in a saved `jsonl`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from pathlib import Path
 from typing import Annotated
 
@@ -53,9 +53,9 @@ def read_results(path: Path, declared: Mapping[str, Task]) -> Iterator[Predictio
 
 
 def _prediction(record: _Record, declared: Mapping[str, Task]) -> Prediction:
-    by_letter = [x for own in record.letter_probabilities.values() for x in own.values()]
-    columns = [record.labels, record.confidence, record.values, record.probability]
-    lengths = {len(x) for own in columns for x in own.values()} | set(map(len, by_letter))
+    tables: list[Mapping[str, Sized]] = [record.labels, record.confidence, record.values]
+    tables += [record.probability, *record.letter_probabilities.values()]
+    lengths = {len(column) for table in tables for column in table.values()}
     if lengths != {len(record.sequence)} or record.labels.keys() != record.confidence.keys():
         raise InputError("its results do not cover its sequence")
     for name in record.values:
