@@ -51,7 +51,7 @@ def finish(output, *arguments, records=RECORDS):
 @pytest.mark.parametrize(("name", "stop"), [("o.tsv", signal.SIGKILL), ("o.html", signal.SIGINT)])
 def test_an_interrupted_run_keeps_the_old_output_and_resumes(tmp_path, name, stop):
     output = tmp_path / name
-    finish(output)
+    totals = finish(output).stderr
     expected = output.read_bytes()
     output.write_text("earlier")
     output.chmod(0o600)
@@ -69,7 +69,7 @@ def test_an_interrupted_run_keeps_the_old_output_and_resumes(tmp_path, name, sto
         finish(output, "--resume", "--tasks", "ss3"),
     ):
         assert (other.returncode, "cannot resume" in other.stderr) == (2, True)
-    assert finish(output, "--resume").stderr == "zoo: resuming after 3 proteins\n"
+    assert finish(output, "--resume").stderr == "zoo: resuming after 3 proteins\n" + totals
     assert output.read_bytes() == expected
     assert output.stat().st_mode & 0o777 == 0o600
     assert list(tmp_path.iterdir()) == [output]
@@ -138,7 +138,7 @@ def test_damaged_progress_is_one_line_and_can_be_discarded(tmp_path):
     next(tmp_path.glob(".zoo-*/progress.json")).write_text("")
     run = finish(output, "--resume")
     assert (run.returncode, run.stderr.count("\n")) == (2, 1) and "damaged" in run.stderr
-    assert finish(output, "--restart").stderr == ""
+    assert finish(output, "--restart").stderr.startswith("zoo: 12 proteins: ")
     assert list(tmp_path.iterdir()) == [output] and output.read_text().count("\n") == 721
 
 
@@ -165,7 +165,7 @@ def test_a_kill_while_a_folder_is_filled_mixes_nothing_and_resumes(
     command = [sys.executable, "-c", killed, "predict", "-", *options]
     assert subprocess.run(command, input="".join(RECORDS), text=True).returncode == -9
     assert {path.read_text()[:9] for path in folder.glob("*.ss2")} == {"# PSIPRED"}
-    assert finish(folder, "-f", "ss2", "--resume").stderr == "zoo: resuming after 12 proteins\n"
+    assert "resuming after 12 proteins" in finish(folder, "-f", "ss2", "--resume").stderr
     assert {path.name for path in folder.iterdir()} == {*names, *["notes"] * has_old_results}
     assert list(tmp_path.iterdir()) == [folder]
 

@@ -116,7 +116,7 @@ def test_profiles_from_a_database_are_cached_until_it_changes(tmp_path):
     make_database([mutated(EXAMPLES[2].sequence, 0.3)])
     assert used() == [False, False, True]
     run = run_zoo("predict", "-", "--database", folder / "db", input=">x\nXXXX\n>y\nMKTW")
-    assert (run.returncode, run.stdout.count("\tno\n")) == (0, 8)
+    assert (run.returncode, run.stdout.count("\tno\t")) == (0, 8)
     assert run.stderr.count("no profile") == 1
     assert run_zoo("predict", FASTA, "--database", tmp_path / "none").returncode == 2
 

@@ -26,7 +26,7 @@ WITHOUT_ZOO = (
 )
 
 
-LONG = INSULIN + GLYCOPHORIN + ZIPPER * 3 + "".join(protein.sequence for protein in EXAMPLES) * 2
+LONG = INSULIN + GLYCOPHORIN + ZIPPER * 3 + "".join(protein.sequence for protein in EXAMPLES) * 3
 
 
 def run_client(client, folder, *arguments):
@@ -121,7 +121,7 @@ def test_the_web_page_agrees_with_zoo(site, browser, name):
     done = paste(browser, f">mutant 1 A>G\n{SEQUENCE[:50]}\n{SEQUENCE[50:].lower()}*\n")
     assert done == f"ss8 by {name}, for {len(SEQUENCE)} residues"
     words = browser.find_element(By.CSS_SELECTOR, "pre").text.split()
-    assert words[:3] == ["1", SEQUENCE[:60], "60"] and words[-2] == str(len(SEQUENCE))
+    assert words[:3] == ["1", SEQUENCE, str(len(SEQUENCE))]
     assert_agrees("".join(words[3::4]), name)
     assert "H alpha helix, G 3-10 helix" in browser.find_element(By.ID, "key").text
 

@@ -104,7 +104,7 @@ def test_numbers_are_in_every_format_that_can_hold_them(model_folder, written):
     assert (bulk.dtype, list(prediction.to_dataframe()["bulk"])) == (np.float32, list(bulk))
     assert len(prediction.plot().axes) == 3
     rows = table(text["tsv"])
-    assert list(rows[0])[-3:] == ["profile", "bulk", "twist"]
+    assert list(rows[0])[-5:-2] == ["profile", "bulk", "twist"]
     assert [float(row["bulk"]) for row in rows] == pytest.approx(bulk, abs=1e-3)
     assert json.loads(text["jsonl"])["values"]["bulk"] == pytest.approx(bulk, abs=1e-3)
     mean = float(table(text["summary"])[0]["mean_bulk"])
@@ -117,6 +117,6 @@ def test_numbers_are_in_every_format_that_can_hold_them(model_folder, written):
 @needs_program("chromedriver")
 def test_the_report_draws_a_curve_for_each_number(browser, written):
     browser.get(written["html"].as_uri())
-    find = lambda _: browser.find_elements(By.CSS_SELECTOR, "div:has(+ #tracks) path")  # noqa: E731
+    find = lambda _: browser.find_elements(By.CSS_SELECTOR, "#overview .curve")  # noqa: E731
     curves = WebDriverWait(browser, 20).until(find)
     assert [curve.get_attribute("d").count("M") for curve in curves] == [2, 2]
