@@ -48,13 +48,13 @@ def throughput(
     residues: Annotated[int, typer.Option(min=1, help="The size of each workload.")] = 60_000,
     repeats: Annotated[int, typer.Option(min=1)] = 3,
     peers: Annotated[bool, typer.Option(help="Also time reprof and transformers.")] = False,
-    device: Literal["cpu", "cuda"] = "cpu",
+    device: Literal["cpu", "cuda", "webgpu"] = "cpu",
 ) -> None:
     """Time the shipped models and, on the CPU, their baselines."""
     from benchmarks.throughput import measure
 
     results = measure(residues, repeats, peers, device)
-    save(output, "throughput" if device == "cpu" else "throughput_cuda", results)
+    save(output, "throughput" if device == "cpu" else f"throughput_{device}", results)
     print(cards.render("throughput.md", throughput=results))
 
 

@@ -23,6 +23,8 @@ def measure(residues: int, repeats: int, with_peers: bool, device: str) -> dict[
     if device == "cuda":
         names = peers.run(["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"], text=True)
         return results | {"gpu": names.stdout.splitlines()[0]}
+    if device != "cpu":
+        return results | {"gpu": "adapter of WebGPU"}
     if with_peers:
         results["reprof"] = peers.against_reprof(repeats)
         results["transformers"] = {

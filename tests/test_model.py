@@ -138,7 +138,7 @@ def test_a_shipped_ensemble_is_its_single_model_and_nine_others(single):
     [
         ({"model": "nope"}, "neither a folder nor a model .cnn, cnn_ensemble, "),
         ({"model": ["cnn", "conditioned_cnn"]}, "same tasks, decoder and window"),
-        ({"device": "tpu"}, "auto, cpu or cuda"),
+        ({"device": "tpu"}, "auto, cpu, cuda, webgpu"),
         ({"threads": 0}, "at least 1"),
         ({"model": ["cnn", "cnn"], "members": 3}, "from 1 to 2 for cnn.cnn"),
         ({"beam": 0}, "from 1 to 256"),

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from zoo.artifacts.manifest import TUNED_GRAPHS
 from zoo.artifacts.registry import (
     DEFAULT_MODEL,
     ModelName,
@@ -24,6 +23,7 @@ from zoo.io.write.notebook import Prediction
 from zoo.runtime.accept import ProteinLike, Proteins, as_protein, as_proteins, with_profile
 from zoo.runtime.batching import chunks
 from zoo.runtime.cores import available_cores
+from zoo.runtime.devices import DEVICES
 from zoo.runtime.engine import Progress, Settings, no_progress
 from zoo.runtime.predictor import LocalPredictor, Predictor
 
@@ -88,8 +88,6 @@ class Model:
         manifest, *others = self.manifests
         if others or manifest.architecture.backbone is None:
             raise InputError(f"{self.name} has no embeddings: that takes one language model")
-        if TUNED_GRAPHS["cpu"] not in manifest.checksums:
-            raise InputError(f"{self.name} gives embeddings only if it is exported with --int8")
         if not isinstance(self._predictor, LocalPredictor):
             raise InputError("embeddings are made in this process; load the model with no cluster")
         return self._predictor.embed(self._accept(as_protein(protein, "protein_1")))
@@ -142,7 +140,7 @@ def load(
 
     Args:
         model: A shipped model's name, an exported ONNX folder, or a list of these as an ensemble.
-        device: `"auto"` takes a working GPU, else `"cpu"`. `"cuda"` insists on a GPU.
+        device: `"auto"` takes a working GPU, else `"cpu"`. `"cuda"` and `"webgpu"` insist on one.
         threads: How many CPU threads to use. By default, one for each core that is allowed.
         beam: How many labellings a conditioned model keeps at each step, from 1 to 256. More
             take longer, and gain little beyond the default.
@@ -153,13 +151,13 @@ def load(
 
     Raises:
         InputError: There is no such model, or an argument is out of range.
-        DeviceError: `device` is `"cuda"`, and no GPU works.
+        DeviceError: `device` names a GPU, and it does not work.
 
     Example:
         >>> zoo.load("cnn").predict("MKTAYIAKQR", profile="protein.a3m").labels
     """
-    if device not in ("auto", "cpu", "cuda"):
-        raise InputError(f"device must be auto, cpu or cuda, not {device!r}")
+    if device not in DEVICES:
+        raise InputError(f"device must be one of {', '.join(DEVICES)}, not {device!r}")
     if threads is not None and threads < 1:
         raise InputError(f"threads must be at least 1, not {threads}")
     if not 1 <= beam <= MAX_BEAM:

@@ -20,6 +20,7 @@ from zoo.artifacts.manifest import (
     Manifest,
     checksums,
 )
+from zoo.artifacts.pinned import Pinned
 from zoo.artifacts.weights import backbone_content, load_weights, own_weights, save_weights
 from zoo.core.errors import ZooError
 from zoo.core.features import Arrays, encode
@@ -41,8 +42,9 @@ def convert(source: Path, manifest: Manifest, folder: Path, format: str, int8: b
         set_weights(step, weights)
     examples = shape.example_inputs([encode(protein) for protein in read_fasta(EXAMPLE_FASTA)])
     inputs = {name: x for name, x in examples.items() if name in network.input}
-    parity = Parity(inputs, {head: np.asarray(x) for head, x in network(inputs).items()})
-    (folder / PINNED).write_bytes(parity.to_bytes())
+    pinned = Pinned(inputs, {head: np.asarray(x) for head, x in network(inputs).items()})
+    (folder / PINNED).write_bytes(pinned.to_bytes())
+    parity = Parity(pinned)
     if format != "onnx":
         return _write_saved_model(network, step, folder, parity)
     _write_onnx(shape, step, folder, backbone)

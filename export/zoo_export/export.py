@@ -10,6 +10,7 @@ from safetensors.numpy import load
 
 from zoo import decoding
 from zoo.artifacts.manifest import BACKBONE, CARD, PINNED, WEIGHTS, Manifest, checksums
+from zoo.artifacts.pinned import Pinned
 from zoo.artifacts.registry import PRETRAINED, ModelName, Selection, find_member, select
 from zoo.artifacts.weights import backbone_content
 from zoo.core.errors import InputError, needs_extra
@@ -102,6 +103,5 @@ def _copy(source: Path, manifest: Manifest, folder: Path) -> float:
             (folder / name).write_bytes(backbone_content(source, manifest))
         else:
             (folder / name).write_bytes(manifest.read_file(source, name))
-    return Parity.from_bytes(manifest.read_file(source, PINNED)).check_onnx(
-        folder, manifest.architecture.padding
-    )
+    pinned = Pinned.from_bytes(manifest.read_file(source, PINNED))
+    return Parity(pinned).check_onnx(folder, manifest.architecture.padding)

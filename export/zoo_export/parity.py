@@ -5,17 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime as ort
-from safetensors.numpy import load, save
 
 from zoo.artifacts.manifest import NETWORK_GRAPH, STEP_GRAPH, TUNED_GRAPHS
+from zoo.artifacts.pinned import ROUNDED_TOLERANCE, Pinned, gaps, mean_gap
 from zoo.core.errors import ZooError
 from zoo.core.features import Arrays
 
 Graph = Callable[[Arrays], Mapping[str, np.ndarray]]
 TOLERANCE = 1e-4
 """On probabilities, and alike on numbers. Reordered float32 sums differ by about 1e-6."""
-TUNED_TOLERANCE = 0.05
-"""On a protein's mean difference. Rounded activations cost about 0.01."""
 
 
 class ParityError(ZooError):
@@ -23,22 +21,8 @@ class ParityError(ZooError):
 
 
 class Parity:
-    """Inputs, and Keras's outputs for them. A folder keeps both, to be checked without Keras."""
-
-    def __init__(self, inputs: Arrays, expected: Arrays) -> None:
-        self.inputs, self.expected = inputs, expected
-
-    def to_bytes(self) -> bytes:
-        groups = {"input": self.inputs, "output": self.expected}
-        return save({f"{g}.{name}": x for g, own in groups.items() for name, x in own.items()})
-
-    @classmethod
-    def from_bytes(cls, content: bytes) -> "Parity":
-        groups: dict[str, Arrays] = {"input": {}, "output": {}}
-        for key, array in load(content).items():
-            group, name = key.split(".", 1)
-            groups[group][name] = array
-        return cls(groups["input"], groups["output"])
+    def __init__(self, pinned: Pinned) -> None:
+        self.inputs, self.expected = pinned
 
     def check_onnx(self, folder: Path, padding: Mapping[str, int]) -> float:
         """All graphs of the folder. Returns the largest difference of a portable one."""
@@ -79,26 +63,18 @@ class Parity:
             tokens = padded[padded != padding[key]]
             outputs = graph({key: tokens[None]})
             for head, expected in self.expected.items():
-                gaps = _gaps(outputs[head][0], expected[row, : len(tokens)])
-                if not (difference := gaps.max(axis=1).mean()) <= TUNED_TOLERANCE:
+                difference = mean_gap(outputs[head][0], expected[row, : len(tokens)])
+                if not difference <= ROUNDED_TOLERANCE:
                     raise ParityError(f"{head} of {name} differs from Keras by {difference:.2g}")
 
     def _compare(self, name: str, head: str, actual: np.ndarray) -> float:
         expected = self.expected[head]
         if actual.shape != expected.shape:
             raise ParityError(f"the exported {name} gives {actual.shape}, not {expected.shape}")
-        difference = float(_gaps(actual, expected).max())
+        difference = float(gaps(actual, expected).max())
         if not difference <= TOLERANCE:  # Also true of NaN.
             raise ParityError(f"the exported {name} differs from Keras by {difference:.2g}")
         return difference
-
-
-def _gaps(actual: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """Of probabilities, given as logarithms. For a positive output, a number, it is relative."""
-    first, second = (
-        np.exp(np.minimum(x, 0)) + np.log1p(np.maximum(x, 0)) for x in (actual, expected)
-    )
-    return np.abs(first - second)
 
 
 def _open(path: Path) -> tuple[Graph, dict[str, Sequence[int]]]:

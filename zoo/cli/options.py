@@ -74,7 +74,7 @@ Models = Annotated[
     ),
 ]
 Device = Annotated[
-    Literal["auto", "cpu", "cuda"], typer.Option(help="auto: a working GPU, else CPU.")
+    Literal["auto", "cpu", "cuda", "webgpu"], typer.Option(help="auto: a working GPU, else CPU.")
 ]
 Threads = Annotated[int | None, typer.Option(help="CPU threads.", show_default="all allowed cores")]
 Beam = Annotated[int, typer.Option(help="The beam width of a conditioned model.")]

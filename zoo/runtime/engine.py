@@ -4,22 +4,24 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 from typing import NamedTuple
 
 import numpy as np
 import onnxruntime as ort
 
-from zoo.artifacts.manifest import NETWORK_GRAPH, STEP_GRAPH, TUNED_GRAPHS, Manifest
+from zoo.artifacts.manifest import NETWORK_GRAPH, PINNED, STEP_GRAPH, TUNED_GRAPHS, Manifest
+from zoo.artifacts.pinned import Pinned
 from zoo.artifacts.registry import Member
-from zoo.core.errors import DeviceError, ZooError
-from zoo.core.features import EMBEDDINGS, NO_SEQUENCE, Arrays, Features, encode
-from zoo.core.protein import Protein
+from zoo.core.errors import DeviceError, InputError
+from zoo.core.features import EMBEDDINGS, NO_SEQUENCE, Arrays, Features
 from zoo.decoding.batch import Scored
 from zoo.decoding.beam import beam_search
 from zoo.runtime.batching import even_batches
 from zoo.runtime.ensemble import Map, mean_of
-from zoo.runtime.session import Device, Graph, is_out_of_memory, require_gpu
+from zoo.runtime.padded import run_padded
+from zoo.runtime.probe import check_values
+from zoo.runtime.session import Device, Graph, is_out_of_memory
 from zoo.runtime.session_pool import SessionPool, Sessions
 from zoo.runtime.step import OnnxStep
 from zoo.tasks.labelling import split_heads
@@ -33,10 +35,12 @@ def no_progress(residues: int) -> None:
     """A `Progress` that shows nothing."""
 
 
-_HYPOTHESES = {"cpu": 512, "cuda": 8192}
+_CPU_HYPOTHESES, _GPU_HYPOTHESES = 512, 8192
 """Rows in one step. On a CPU, more than this push the past columns out of the cache."""
 _LEAST_SHARE = 1000
 """Fewer residues than this do not pay for a thread and sessions of their own."""
+_using_gpu = Lock()
+"""The sessions of all models share one WebGPU device, and take turns on it."""
 
 
 class Settings(NamedTuple):
@@ -49,7 +53,8 @@ class Settings(NamedTuple):
 class Engine:
     def __init__(self, members: Sequence[Member], device: Device, settings: Settings) -> None:
         shape = self._shape = members[0][1].architecture
-        self.device = device
+        self.device, self._first = device, members[0]
+        self._is_tuned = any(graph_name(m, device) in TUNED_GRAPHS.values() for _, m in members)
         graphs = [Graph.read(f, m, graph_name(m, device), settings.backbone) for f, m in members]
         self._pool, self._members = SessionPool(graphs, device, settings.threads), len(members)
         self.works_ahead = shape.decoder == "windows"
@@ -57,30 +62,53 @@ class Engine:
         self._beam = settings.beam if shape.decoder == "beam" else None
         # The decoders hold the GIL for part of their time, so more shares would wait for it.
         self._share_count = next(n for n in (4, 3, 2, 1) if self._pool.threads % n == 0)
-        self.batch_size = self._share_count * max(1, _HYPOTHESES[device] // (self._beam or 1))
+        hypotheses = _CPU_HYPOTHESES if device == "cpu" else _GPU_HYPOTHESES
+        self.batch_size = self._share_count * max(1, hypotheses // (self._beam or 1))
+
+    def check_device(self) -> None:
+        """Raises a DeviceError unless it gives the first network's pinned outputs."""
+        folder, manifest = self._first
+        pinned = Pinned.from_bytes(manifest.read_file(folder, PINNED))
+        with _using_gpu:
+            check_values(self._pool.sessions(1)[0], self.device, self._shape, pinned)
 
     def decode(self, proteins: Sequence[Features], progress: Progress) -> Scores:
         """`proteins` should be sorted by length, so that batches and threads get equal work."""
-        if self.works_ahead:
-            yield from self._decode_windows(proteins, progress)
-            return
-        decode = self._decode_in_gpu_memory if self.device == "cuda" else self._decode_in_shares
+        decode = self._decode_windows if self.works_ahead else self._decode_batches
+        try:
+            yield from decode(proteins, progress)
+        except Exception as error:  # ONNX Runtime's errors share no narrower base class.
+            if self.device == "cpu" or not is_out_of_memory(error):
+                raise
+            reason = "the GPU has too little free memory for one protein; choose the device 'cpu'"
+            raise DeviceError(reason) from None
+
+    def _decode_batches(self, proteins: Sequence[Features], progress: Progress) -> Scores:
+        decode = self._decode_in_shares if self.device == "cpu" else self._decode_in_gpu_memory
         for part in even_batches(len(proteins), self.batch_size):
             scored = decode(proteins[part])
             progress(sum(len(protein.residues) for protein in proteins[part]))
             yield from scored
 
     def _decode_windows(self, proteins: Sequence[Features], progress: Progress) -> Scores:
-        """One window a call, so that its int8 scales and its rounding are its own."""
-
+        # A tuned graph takes one window a call, so that its scales and rounding are its own.
         network = partial(self._pool.each, lambda sessions, row: self._scorer(sessions)(row))
+        if self.device != "cpu" and not self._is_tuned:
+            network = partial(run_padded, self._run_batch, self._shape.padding)
         scores = split_heads(self._shape.run(network, proteins), self._shape.heads)
         for protein, scored in zip(proteins, scores, strict=False):
             progress(len(protein.residues))
             yield scored
 
+    def _run_batch(self, inputs: Arrays) -> np.ndarray:
+        heads = self._shape.head_names
+        with _using_gpu:
+            return mean_of([partial(_run, heads, own) for own in self._pool.sessions(1)])(inputs)
+
     def embed(self, protein: Features) -> np.ndarray:
-        """What the head of a language model with tuned graphs reads."""
+        """What the head of a language model reads."""
+        if not self._is_tuned:
+            raise InputError("embeddings need an export with --int8, and the device cpu or cuda")
         return next(self._shape.run(partial(self._pool.each, run_backbone), [protein]))
 
     def _decode_in_shares(self, proteins: Sequence[Features]) -> list[Scored]:
@@ -108,7 +136,8 @@ class Engine:
     def _decode_in_gpu_memory(self, proteins: Sequence[Features]) -> list[Scored]:
         """A batch that does not fit is halved, and so are the batches after it."""
         try:
-            return self._decode(self._pool.sessions(1), proteins, Event())
+            with _using_gpu:
+                return self._decode(self._pool.sessions(1), proteins, Event())
         except Exception as error:  # ONNX Runtime's errors share no narrower base class.
             if len(proteins) == 1 or not is_out_of_memory(error):
                 raise
@@ -143,32 +172,17 @@ class Engine:
 def graph_name(manifest: Manifest, device: Device) -> str:
     if manifest.architecture.decoder == "beam":
         return STEP_GRAPH
-    return TUNED_GRAPHS[device] if TUNED_GRAPHS[device] in manifest.checksums else NETWORK_GRAPH
+    tuned = TUNED_GRAPHS.get(device, NETWORK_GRAPH)
+    return tuned if tuned in manifest.checksums else NETWORK_GRAPH
 
 
 def _run_network(heads: list[str], session: ort.InferenceSession, row: Arrays) -> np.ndarray:
-    outputs = session.run(heads, {name: values[None] for name, values in row.items()})
-    return np.concatenate(outputs, axis=2)[0]
+    return _run(heads, session, {name: values[None] for name, values in row.items()})[0]
+
+
+def _run(heads: list[str], session: ort.InferenceSession, batch: Arrays) -> np.ndarray:
+    return np.concatenate(session.run(heads, batch), axis=2)
 
 
 def run_backbone(sessions: Sessions, row: Arrays) -> np.ndarray:
     return _run_network([EMBEDDINGS], sessions[0], row)
-
-
-def start_engine(members: Sequence[Member], settings: Settings) -> Engine:
-    device = settings.device
-    if device != "cpu":
-        try:
-            require_gpu()
-            engine = Engine(members, "cuda", settings)
-            list(
-                engine.decode([encode(Protein("probe", "M"))], no_progress)
-            )  # Some faults need a run.
-            return engine
-        except Exception as error:  # ONNX Runtime's errors share no narrower base class.
-            if isinstance(error, ZooError) and not isinstance(error, DeviceError):
-                raise
-            if device == "cuda":
-                reason = " ".join(str(error).split())
-                raise DeviceError(f"device 'cuda' is not usable: {reason}") from error
-    return Engine(members, "cpu", settings)

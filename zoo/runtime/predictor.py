@@ -17,7 +17,8 @@ from zoo.decoding.batch import Scored
 from zoo.decoding.rule import shared_rules
 from zoo.io.write.notebook import Prediction
 from zoo.runtime.batching import chunk_residues, longest_first
-from zoo.runtime.engine import Progress, Settings, no_progress, start_engine
+from zoo.runtime.devices import start_engine
+from zoo.runtime.engine import Progress, Settings, no_progress
 from zoo.tasks.labelling import label
 
 _OVERLAP_RESIDUES, _EARLY_SHARE = 20_000, 0.8

@@ -1,10 +1,6 @@
-"""ONNX Runtime sessions on the CPU or a CUDA GPU."""
+"""ONNX Runtime sessions on the CPU or a GPU."""
 
-import contextlib
-import ctypes
-import io
 import re
-import sys
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,11 +8,9 @@ import onnxruntime as ort
 
 from zoo.artifacts.manifest import BACKBONE, WEIGHTS, Manifest
 from zoo.artifacts.weights import backbone_content
-from zoo.core.errors import DeviceError
+from zoo.runtime.gpus import FATAL, Gpu, open_on_gpu
 
-Device = Literal["cpu", "cuda"]
-_CUDA = "CUDAExecutionProvider"
-_FATAL, _WARNING = 4, 2
+Device = Literal["cpu"] | Gpu
 
 
 class Graph(NamedTuple):
@@ -43,7 +37,7 @@ def open_session(
     model, files = graph
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
-    options.log_severity_level = _FATAL  # Errors reach the caller as exceptions.
+    options.log_severity_level = FATAL  # Errors reach the caller as exceptions.
     # Shapes change on every call, so a memory plan for each shape would only pile up.
     options.enable_mem_pattern = False
     options.enable_cpu_mem_arena = arena
@@ -52,44 +46,13 @@ def open_session(
     options.add_external_initializers_from_files_in_memory(
         list(files), list(files.values()), [len(content) for content in files.values()]
     )
-    if device == "cuda":
-        return _open_on_gpu(model, options)
+    if device != "cpu":
+        return open_on_gpu(device, model, options)
     return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    """In the words of ONNX Runtime's arena, of CUDA and of cuBLAS."""
+    """In the words of ONNX Runtime's arena, of CUDA, of cuBLAS and of WebGPU."""
     signs = "Failed to allocate memory|smaller than requested bytes|out of memory|ALLOC_FAILED"
+    signs += "|OUT_OF_DEVICE_MEMORY|E_OUTOFMEMORY|exceeds the max buffer size"
     return re.search(signs, str(error)) is not None
-
-
-def require_gpu() -> None:
-    if _CUDA not in ort.get_available_providers():
-        raise DeviceError("this build of ONNX Runtime has no CUDA provider")
-    if not _has_driver():
-        raise DeviceError("no NVIDIA driver was found")
-
-
-def _open_on_gpu(model: bytes, options: ort.SessionOptions) -> ort.InferenceSession:
-    # ONNX Runtime reports libraries that it cannot load on standard output and in its log.
-    ort.set_default_logger_severity(_FATAL)
-    try:
-        with contextlib.redirect_stdout(io.StringIO()):
-            ort.preload_dlls()
-            # TF32 keeps 10 bits of each factor, enough to change labels.
-            providers = [(_CUDA, {"use_tf32": "0"}), "CPUExecutionProvider"]
-            session = ort.InferenceSession(model, options, providers, enable_fallback=False)
-    finally:
-        ort.set_default_logger_severity(_WARNING)
-    if _CUDA not in session.get_providers():  # It leaves out a provider that fails to load.
-        raise DeviceError("the CUDA libraries did not load; install the [cuda] extra")
-    return session
-
-
-def _has_driver() -> bool:
-    """Asked first, so that a machine without a GPU never loads the large CUDA libraries."""
-    try:
-        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-    except OSError:
-        return False
-    return True

@@ -23,7 +23,7 @@ Sessions = list[ort.InferenceSession]
 
 class SessionPool:
     def __init__(self, graphs: Sequence[Graph], device: Device, threads: int) -> None:
-        self.device, self.threads = device, 1 if device == "cuda" else threads
+        self.device, self.threads = device, threads if device == "cpu" else 1
         self._graphs, self._lock = graphs, Lock()
         self._open: dict[tuple[int, int], Sessions] = {}
         _all_pools.add(self)

@@ -13,7 +13,7 @@ class OnnxStep:
         self._session, self._head, self._device = session, head, device
         self._state = {
             node.name.removeprefix("past_"): ort.OrtValue.ortvalue_from_numpy(
-                np.zeros((1, *node.shape[1:]), np.float32), device, 0
+                np.zeros((1, *node.shape[1:]), np.float32)
             )
             for node in session.get_inputs()
             if node.name.startswith("past_")

@@ -10,8 +10,7 @@ from zoo.core.sequence import AMINO_ACIDS
 from zoo.io.read.text import split_lines
 
 # blastpgp's columns are three wide, so a score of -10 touches the one before it.
-_ROW = re.compile(r"(\d+)\s+([A-Za-z*])((?:\s*-\d+|\s+\d+){20})(?![.\d])")
-_SCORE = re.compile(r"-?\d+")
+_ROW = re.compile(r"(\d+)\s+([A-Za-z*])((?:(?:\s*+-|\s++)\d++){20})(?![.\d])", re.ASCII)
 _MTX_COLUMNS = ["-ABCDEFGHIKLMNPQRSTVWXYZ".index(letter) for letter in AMINO_ACIDS]
 _MTX_STATISTICS = 12
 
@@ -37,10 +36,10 @@ def parse_pssm(text: str) -> tuple[str, np.ndarray]:
     letters: list[str] = []
     scores, fields = [], None
     for line in lines:
-        if is_pssm_start(line):
-            raise InputError("the file holds several matrices; give one file a protein")
-        if not line[0].isdigit():  # The closing statistics.
-            continue
+        if not line[0].isdigit():
+            if is_pssm_start(line):
+                raise InputError("the file holds several matrices; give one file a protein")
+            continue  # The closing statistics.
         row = _ROW.match(line)
         if row is None or int(row[1]) != len(letters) + 1:
             raise InputError(f"row {len(letters) + 1} of the PSSM is damaged or missing")
@@ -50,10 +49,11 @@ def parse_pssm(text: str) -> tuple[str, np.ndarray]:
             raise InputError(f"row {row[1]} of the PSSM has another number of columns")
         fields = rest
         letters.append(row[2])
-        scores.append(_SCORE.findall(row[3]))
+        scores.append(row[3])
     if columns is None or not scores:
         raise InputError("the PSSM has no rows")
-    return "".join(letters), np.array(scores, np.float32)[:, columns]
+    table = np.loadtxt([row.replace("-", " -") for row in scores], np.float32, ndmin=2)
+    return "".join(letters), table[:, columns]
 
 
 def parse_mtx(text: str) -> tuple[str, np.ndarray]:
