@@ -10,10 +10,17 @@ import pytest
 from packaging.requirements import Requirement
 
 from tests.helpers import ZOO
-from zoo.artifacts.registry import PRETRAINED
+from zoo_export.export import export
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+
+
+@pytest.fixture(scope="module")
+def with_an_export(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served")
+    export("cnn", folder / "cnn", "onnx")
+    return folder
 
 
 @pytest.mark.parametrize(
@@ -23,14 +30,14 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
         [sys.executable, "-c", "import zoo; zoo.load().predict('MKTAY')"],
         [sys.executable, "-c", "import zoo.runtime.cluster"],  # As a Dask worker does.
         [sys.executable, "-c", "import zoo_export.parity"],
-        [sys.executable, ROOT / "export/examples/onnx_client.py", PRETRAINED / "cnn", "MKTAY"],
+        [sys.executable, ROOT / "export/examples/onnx_client.py", "cnn", "MKTAY"],
     ],
     ids=["command", "library", "worker", "export", "client"],
 )
-def test_no_telemetry_is_queued(command, tmp_path):
+def test_no_telemetry_is_queued(command, tmp_path, with_an_export):
     # Nothing else is inherited, as ONNX Runtime keeps quiet by itself where CI is set.
     environment = {"HOME": str(tmp_path), "PATH": os.environ["PATH"]}
-    subprocess.run(command, env=environment, check=True, capture_output=True)
+    subprocess.run(command, env=environment, cwd=with_an_export, check=True, capture_output=True)
     assert list(tmp_path.iterdir()) == []
 
 

@@ -47,7 +47,7 @@ def test_a_head_trains_on_what_it_will_be_served_and_embeds_once(monkeypatch, es
     recipe = replace(RECIPES["frozen"]["esm2_8m"], epoch_residues=1000)
     shape = start.fitted(ARCHITECTURES["esm2_8m"].changed(heads=(SS8,)))
     Trainer(shape, recipe, split, 0, start)
-    monkeypatch.setattr(embeddings, "_run", lambda *_: pytest.fail("embedded again"))
+    monkeypatch.setattr(embeddings, "run_backbone", lambda *_: pytest.fail("embedded again"))
     trainer = Trainer(shape, recipe, split, 0, start)
     for layer in trainer.model.layers:
         for weight in layer.weights:

@@ -31,7 +31,7 @@ from zoo.cli.progress import ResidueProgress
 from zoo.core.errors import InputError
 from zoo.core.protein import Protein
 from zoo.decoding.beam import DEFAULT_BEAM
-from zoo.io.destinations import STDOUT, Stream
+from zoo.io.destinations import STDOUT, Stream, descriptor_of
 from zoo.io.output import Job, write_all
 from zoo.io.read.inputs import Inputs
 from zoo.model import load
@@ -123,7 +123,8 @@ def predict(
             kind_of=class_of,
         )
         classes = write_all(job, iter(source), destinations)
-    if "" not in classes:
+    stderr_has_results = any(descriptor_of(own.path) == sys.stderr.fileno() for own in destinations)
+    if "" not in classes and not stderr_has_results:
         totals = ", ".join(f"{classes[name]:,} {name}" for name in CLASSES)
         count = "1 protein" if classes.total() == 1 else f"{classes.total():,} proteins"
         typer.echo(f"zoo: {count}: {totals}", err=True)
