@@ -92,6 +92,7 @@ def test_the_150m_model_from_its_download_to_a_folder_of_its_own(tmp_path, monke
     assert ubiquitin.labels["ss3"][23:33] == "H" * 10 and ubiquitin.labels["ss3"][2:6] == "EEEE"
     assert glycophorin.labels["topology"][95:110] == "M" * 15
     assert insulin.segments("signal_peptide")[0] == ("S", 1, 24)
+    assert "D" * 40 in glycophorin.labels["disorder"] and "B" not in ubiquitin.labels["dna_binding"]
     export("esm2_150m", tmp_path / "whole", "onnx")  # This checks its pinned outputs.
 
     (cached,) = cache_folder().rglob(BACKBONE)

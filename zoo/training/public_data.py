@@ -33,7 +33,7 @@ def public_data(
         if PROFILE.name not in teacher.manifest.architecture.head_names:
             raise InputError(
                 f"{teacher.manifest.name} predicts no profile, so it cannot teach this; "
-                "train esm2_150m, and name its folder with --set teacher=FOLDER"
+                "take esm2_150m, or a model that was trained with its recipe"
             )
         split = _taught(student_split(split, heads, teacher, stand_ins), teacher, heads)
         return split, weakest(kept_from, teacher.manifest.kept_from)
