@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import keras
 import numpy as np
 import pytest
 
@@ -53,10 +54,11 @@ def test_a_lesson_is_mixed_with_the_truth_and_stands_in_where_there_is_none():
 
 
 def test_a_student_learns_from_chains_that_have_only_lessons(tmp_path):
+    keras.utils.set_random_seed(0)  # For the backbone, which is made before the trainer.
     shape = tiny_language_model()
     taught = [Chain(c.protein, {}, {"ss8": SS8.targets(c)}) for c in toy_chains(400)]
     helix = Chain(zoo.Protein("p", "A" * 60), {"ss8": "H" * 60})
-    changes = {"epochs": 2, "epoch_residues": 500, "batch_residues": 260, "teacher_share": 0.7}
+    changes = {"epochs": 4, "epoch_residues": 500, "batch_residues": 260, "teacher_share": 0.7}
     recipe = replace(RECIPES["frozen"]["esm2_8m"], **changes)
     start = Start(get_weights(shape.build()), has_backbone=True)
     trainer = Trainer(shape, recipe, Split([helix, *taught], toy_chains(3, 999)), start=start)
