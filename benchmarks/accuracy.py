@@ -26,7 +26,8 @@ _PRECISION_STRIDE = 20
 def measure_sets(name: str, sets: Sequence[str]) -> dict[str, Any]:
     """Only the scores on those of `sets` that are tests of the model."""
     predictions = Predictions(zoo.load(name, device="cpu"))
-    return {test: _score(predictions, test)[2] for test in sets if test in tests_of(name)}
+    own_tests = tests_of(name)
+    return {test: _score(predictions, test)[2] for test in sets if test in own_tests}
 
 
 def tests_of(name: str) -> list[str]:

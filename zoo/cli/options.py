@@ -1,13 +1,14 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
 from zoo.artifacts.registry import DEFAULT_MODEL, DEFAULT_PROFILE_MODEL, list_models
 from zoo.core.version import VERSION
 from zoo.io.write.formats import FORMATS
+from zoo.runtime.devices import DeviceChoice
 from zoo.tasks import TASKS
 
 PLAIN_HELP: dict[str, Any] = {
@@ -73,9 +74,7 @@ Models = Annotated[
         autocompletion=list_models,
     ),
 ]
-Device = Annotated[
-    Literal["auto", "cpu", "cuda", "webgpu"], typer.Option(help="auto: a working GPU, else CPU.")
-]
+Device = Annotated[DeviceChoice, typer.Option(help="auto: a working GPU, else CPU.")]
 Threads = Annotated[int | None, typer.Option(help="CPU threads.", show_default="all allowed cores")]
 Beam = Annotated[int, typer.Option(help="The beam width of a conditioned model.")]
 Members = Annotated[

@@ -37,7 +37,7 @@ class Journal:
         self.paths = [Path(file.name) for file in files]
         self._files, self._progress_file = files, folder / _PROGRESS
         self._digest = hashlib.sha256(repr(settings).encode())
-        self._count, self.kinds = 0, Counter[str]()
+        self.kinds = Counter[str]()
         self._unsaved: _Progress | None = None
 
     @property
@@ -68,7 +68,7 @@ class Journal:
             raise _cannot_resume("its saved results are cut short")
         self._cut_to(saved.sizes)
         self.kinds.update(saved.kinds)
-        notices.warning("resuming after %d proteins", self._count)
+        notices.warning("resuming after %d proteins", saved.proteins)
         return residues
 
     def append(self, protein: Protein, kind: str, results: Sequence[bytes]) -> None:
@@ -76,7 +76,9 @@ class Journal:
         self._note(protein)
         self.kinds[kind] += 1
         sizes = [file.tell() for file in self._files]
-        self._unsaved = _Progress(self._count, sizes, self._digest.hexdigest(), dict(self.kinds))
+        self._unsaved = _Progress(
+            self.kinds.total(), sizes, self._digest.hexdigest(), dict(self.kinds)
+        )
 
     def save(self) -> None:
         if self._unsaved:
@@ -111,7 +113,6 @@ class Journal:
             file.seek(size)
 
     def _note(self, protein: Protein) -> None:
-        self._count += 1
         self._digest.update(repr((protein.id, protein.description, protein.sequence)).encode())
         self._digest.update(b"" if protein.profile is None else protein.profile.tobytes())
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import cast
+from typing import Literal, cast, get_args
 
 from zoo.artifacts.registry import Member
 from zoo.core.errors import DeviceError, ZooError, notices
 from zoo.runtime import gpus
 from zoo.runtime.engine import Engine, Settings
 
-DEVICES = ("auto", "cpu", "cuda", "webgpu")
+DeviceChoice = Literal["auto", "cpu", gpus.Gpu]
+DEVICES = get_args(DeviceChoice)
 
 
 def start_engine(members: Sequence[Member], settings: Settings) -> Engine:

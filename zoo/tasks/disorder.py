@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from zoo.tasks.base import Column
-from zoo.tasks.findings import Fact, Span
+from zoo.tasks.findings import Fact, Span, spans_of
 from zoo.tasks.letters import Label, LetterTask
 from zoo.tasks.membrane import TOPOLOGY
 from zoo.tasks.prediction import Prediction
@@ -29,8 +29,7 @@ class RegionTask(LetterTask, frozen=True, kw_only=True, tag="regions"):
 
     def _longest_gap(self, prediction: Prediction) -> Span | tuple[None, None]:
         """The longest stretch without the finding."""
-        runs = prediction.segments(self.name)
-        gaps = [(start, end) for letter, start, end in runs if letter not in self.rare]
+        gaps = spans_of(self.labels[1].letters, prediction.known_labels(self.name))
         return max(gaps, key=lambda gap: gap[1] - gap[0]) if gaps else (None, None)
 
 

@@ -1,5 +1,6 @@
 """What a task says about a whole protein: values for a summary, and phrases for a reader."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,11 @@ class Fact(NamedTuple):
 
     name: str
     measure: Callable[[Prediction], Value]
+
+
+def spans_of(letters: str, labels: str) -> list[Span]:
+    """Each stretch of `labels` that holds only these letters."""
+    return [(run.start() + 1, run.end()) for run in re.finditer(f"[{re.escape(letters)}]+", labels)]
 
 
 def list_spans(spans: Sequence[Span]) -> str:

@@ -1,6 +1,5 @@
 """The kind of task that gives each residue one of a few letters."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -16,7 +15,7 @@ from zoo.decoding.batch import spell
 from zoo.decoding.rule import Rule
 from zoo.tasks import metrics
 from zoo.tasks.base import Scores, Task
-from zoo.tasks.findings import Span, list_spans
+from zoo.tasks.findings import Span, list_spans, spans_of
 from zoo.tasks.metrics import Pairs
 
 if TYPE_CHECKING:
@@ -79,8 +78,7 @@ class LetterTask(Task, frozen=True, kw_only=True, tag="letters"):
     def describe(self, prediction: "Prediction") -> list[str]:
         if not self.rare:
             return []
-        found = re.finditer(f"[{re.escape(self.rare)}]+", prediction.known_labels(self.name))
-        spans = [(run.start() + 1, run.end()) for run in found]
+        spans = spans_of(self.rare, prediction.known_labels(self.name))
         return [self._phrase(spans)] if spans else []
 
     def _phrase(self, spans: Sequence[Span]) -> str:

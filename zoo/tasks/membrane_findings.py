@@ -2,7 +2,7 @@
 
 import re
 
-from zoo.tasks.findings import Span, list_spans
+from zoo.tasks.findings import list_spans, spans_of
 
 CLASSES = ("GLOB", "SP", "TM", "SP+TM", "BETA")
 """As DeepTMHMM names them."""
@@ -39,7 +39,7 @@ def n_terminal_side(labels: str) -> str | None:
 
 
 def phrases(labels: str) -> list[str]:
-    signal, helices, strands, loops = (_spans(letter, labels) for letter in "SMBR")
+    signal, helices, strands, loops = (spans_of(letter, labels) for letter in "SMBR")
     found = [f"signal peptide {list_spans(signal)}"] if signal else []
     if strands:
         found.append(f"barrel of {len(strands)} strands at {strands[0][0]}-{strands[-1][1]}")
@@ -51,7 +51,3 @@ def phrases(labels: str) -> list[str]:
     if not strands and (side := n_terminal_side(labels)):
         found.append(f"N-terminus {side}")
     return found
-
-
-def _spans(letter: str, labels: str) -> list[Span]:
-    return [(run.start() + 1, run.end()) for run in re.finditer(f"{letter}+", labels)]

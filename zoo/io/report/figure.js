@@ -3,6 +3,7 @@
 const LEFT = 104, RIGHT = 16, CELL = 10, INK = "#1c2128", FAINT = "#59626c";
 const FONT = "Helvetica, Arial, sans-serif", SMALL = 11;
 const SHAPE_OF = { G: "H", I: "H", B: "E", T: "C", S: "C" };
+const shapesOf = (labels) => labels.replace(/[GIBTS]/g, (letter) => SHAPE_OF[letter]);
 
 const measurer = document.createElement("canvas").getContext("2d");
 function widthOf(text, size = SMALL) {
@@ -31,7 +32,7 @@ function drawRuler(parent, view, every, y) {
 
 function drawCartoon(parent, track, view, top) {
   const y = top + 11, { start, end, step } = view, outlines = { C: "", H: "", E: "" };
-  const shapes = track.labels.slice(start, end + 1).replace(/[GIBTS]/g, (letter) => SHAPE_OF[letter]);
+  const shapes = shapesOf(track.labels.slice(start, end + 1));
   let waves = "";
   for (const { 0: run, index } of shapes.slice(0, end - start).matchAll(/H+|E+|C+/g)) {
     const x = xOf(view, start + index), width = run.length * step, head = Math.min(CELL, width / 2);
@@ -197,7 +198,7 @@ function wholeFigure(drawing, { title, about, findings }, withSequence) {
 function withoutDetail(drawing) {
   const { structure } = drawing;
   if (!structure) return drawing;
-  const labels = structure.labels.replace(/[GIBTS]/g, (letter) => SHAPE_OF[letter]);
+  const labels = shapesOf(structure.labels);
   const legend = { ...structure.legend, H: { ...structure.legend.H, name: "helix" } };
   return { ...drawing, tracks: drawing.tracks.map((track) => (track === structure ? { ...track, name: "structure", labels, legend } : track)) };
 }

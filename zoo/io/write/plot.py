@@ -9,14 +9,14 @@ from zoo.tasks.prediction import Prediction
 
 
 def plot(prediction: Prediction) -> Figure:
-    tasks = [*prediction.labels, *prediction.values]
+    tasks = prediction.own_tasks
     size = (11, 0.8 + 1.2 * len(tasks))
     figure, axes = pyplot.subplots(
         len(tasks), sharex=True, squeeze=False, figsize=size, layout="constrained"
     )
     edges = np.arange(len(prediction.sequence) + 1) + 0.5
-    for axis, name in zip(axes[:, 0], tasks, strict=True):
-        task = prediction.tasks[name]
+    for axis, task in zip(axes[:, 0], tasks, strict=True):
+        name = task.name
         axis.set_xlim(edges[0], edges[-1])
         axis.spines[["top", "right"]].set_visible(False)
         if name in prediction.values:
